@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ruisui.errors import RuisuiError, UnknownWordError
 
 if TYPE_CHECKING:
-    from ruisui import formal, lm
+    from ruisui import formal, lm, sentences, tagging
     from ruisui.analysis import align, cluster, synonyms
     from ruisui.api import load, refine, train
     from ruisui.evaluation import evaluate
@@ -27,7 +27,9 @@ __all__ = [
     "lm",
     "load",
     "refine",
+    "sentences",
     "synonyms",
+    "tagging",
     "train",
     "write_report",
 ]
@@ -48,7 +50,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("formal", "lm"):
+    if name in ("formal", "lm", "sentences", "tagging"):
         return import_module(f"ruisui.{name}")
     if name in _HOMES:
         return getattr(import_module(f"ruisui.{_HOMES[name]}"), name)

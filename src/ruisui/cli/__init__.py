@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ruisui import __version__
-from ruisui.cli import analysis, demo, evaluate, export, formal, lm, query, report, train
+from ruisui.cli import analysis, demo, evaluate, export, formal, lm, query, report, sentence, tag, train
 from ruisui.cli.output import printable
 from ruisui.errors import RuisuiError
 from ruisui.progress import log
@@ -33,6 +33,8 @@ for command in (
 formal.app.command()(query.patterns)
 app.add_typer(formal.app, name="formal")
 app.add_typer(lm.app, name="lm")
+app.add_typer(tag.app, name="tag")
+app.add_typer(sentence.app, name="sentence")
 
 
 class _Messages(logging.Handler):

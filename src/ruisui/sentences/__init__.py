@@ -1,0 +1,1 @@
+"""Sentence meaning: trees, paraphrases, search and classification."""

@@ -1,0 +1,1 @@
+"""Taggers for parts of speech, chunks, entities and semantic roles."""
