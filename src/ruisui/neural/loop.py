@@ -1,7 +1,6 @@
 """Run the epochs of any neural model: the falling rate, progress, early stopping, checkpoints and resuming."""
 
 import math
-import os
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +14,8 @@ import numpy as np
 from ruisui.errors import DivergedError, InputError
 from ruisui.files import PathLike
 from ruisui.neural.checkpoint import Checkpoint
-from ruisui.neural.step import Batch, Parameters, State, learn, measure
+from ruisui.neural.runtime import keeping_memory, limit_threads
+from ruisui.neural.step import Batch, Parameters, Restraints, State, Tree, learn, measure
 from ruisui.progress import bar, log
 
 _DIVERGED = 3  # times the untrained loss
@@ -32,6 +32,8 @@ class Job:
     """The loss on held-out data. With None, every epoch is run and the last is kept."""
     identity: Mapping[str, Any]
     """A hash of the data, and all settings (the plan's too), by the names that users know. A checkpoint must match."""
+    memory: Tree = None
+    """What the first batch's loss is handed, if each hands something to the next."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class Plan:
     """The mean loss of a guess. A run that goes far above it, or never gets below it, is an error."""
     seed: int | None
     threads: int
+    restraints: Restraints = field(default_factory=Restraints)
+    warmup: float = 0.0
+    """The share of the run over which the rates first rise."""
 
 
 class Outcome(NamedTuple):
@@ -89,11 +94,12 @@ class _Position:
 
 def fit(job: Job, plan: Plan, checkpoint: PathLike | None = None) -> Outcome:
     """Train, from `checkpoint` if it exists. It ends up holding the finished run: delete it once the result is safe."""
-    _limit_threads(plan.threads)
+    limit_threads(plan.threads)
     saved = None if checkpoint is None else Checkpoint(checkpoint, job.identity)
     run = _Run(job, plan, saved)
     try:
-        return run.finish()
+        with keeping_memory():
+            return run.finish()
     except (DivergedError, _NothingLearnedError):
         if saved:  # it could only fail again, and would stand in the way of other settings
             saved.path.unlink(missing_ok=True)
@@ -105,17 +111,12 @@ def mean_loss(parameters: Parameters, batches: Iterable[Batch]) -> float:
     return float(total / examples)
 
 
-def _limit_threads(threads: int) -> None:
-    """XLA sizes its pool from this variable, once, when the process first computes."""
-    os.environ["PJRT_NPROC"] = str(threads)
-
-
 class _Run:
     def __init__(self, job: Job, plan: Plan, checkpoint: Checkpoint | None) -> None:
         self.job, self.plan, self.checkpoint = job, plan, checkpoint
         self.position = _Position(secrets.randbits(64) if plan.seed is None else plan.seed)
         start = job.start(np.random.default_rng(self.position.seed))
-        self.state, self.best = State.start(start), start if job.judge else None
+        self.state, self.best = State.start(start, job.memory), start if job.judge else None
         if checkpoint and checkpoint.exists:
             position, (self.state, self.best) = checkpoint.load(like=(self.state, self.best))
             self.position = _Position(**position)
@@ -145,7 +146,11 @@ class _Run:
         batches = self.job.batches(np.random.default_rng([position.seed, 1 + position.epoch]))
         for batch in islice(batches, position.batches, None):
             left = 1 - self._done
-            self.state, (loss, examples) = learn(self.state, batch, left * plan.rate, left * plan.row_rate)
+            if (reached := self._done + batch.share / plan.epochs) < plan.warmup:
+                left *= reached / plan.warmup
+            self.state, (loss, examples) = learn(
+                self.state, batch, left * plan.rate, left * plan.row_rate, plan.restraints
+            )
             position.batches += 1
             position.share += batch.share
             position.total_loss += loss

@@ -19,8 +19,11 @@ Tree: TypeAlias = Any
 """Arrays, in any nest of tuples and dictionaries."""
 Lookups: TypeAlias = Mapping[str, tuple[Ids, ...]]
 Rows: TypeAlias = Mapping[str, tuple[jax.Array, ...]]
-Loss: TypeAlias = Callable[[Tree, Rows, Tree], tuple[jax.Array, jax.Array]]
-"""From the weights, a batch's rows and its inputs to the summed loss, and the number of examples in that sum."""
+Loss: TypeAlias = Callable[..., tuple[Any, ...]]
+"""From the weights, a batch's rows and its inputs to the summed loss, and the number of examples in that sum.
+
+If the run has a memory, that is a fourth argument, and the memory for the next batch is a third result.
+"""
 
 _ADAM = optax.scale_by_adam()
 _TINY = 1e-20
@@ -43,17 +46,36 @@ class Batch(NamedTuple):
     """How much of an epoch this is."""
 
 
+class Restraints(NamedTuple):
+    """What holds the parameters back. By default, nothing does."""
+
+    decay: float = 0.0
+    """Each step shrinks the weight matrices, but not biases or tables, by this times the rate, as in AdamW."""
+    clip: float = 0.0
+    """The greatest length of the weights' gradient, as a mean over a batch's examples."""
+    row_inertia: float = 0.0
+    """Where Adagrad's sums start. Without it, a row's first gradient moves it by the whole rate, however slight."""
+
+
+_FREE = Restraints()
+
+
 class State(NamedTuple):
     parameters: Parameters
     moments: Tree
     squares: dict[str, jax.Array]
     """For each row of each table, the sum of its gradients' mean squares."""
+    memory: Tree = None
+    """What one batch hands to the next, such as a recurrent state."""
 
     @classmethod
     @uninterrupted()
-    def start(cls, parameters: Parameters) -> "State":
+    def start(cls, parameters: Parameters, memory: Tree = None) -> "State":
         squares = {name: np.zeros(len(table), np.float32) for name, table in parameters.tables.items()}
-        return cls(*jax.tree.map(jnp.array, (parameters, jax.jit(_ADAM.init)(parameters.weights), squares)))
+        moments = jax.eval_shape(_ADAM.init, parameters.weights)
+        moments = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), moments)
+        # Copies, since steps write in place. `jnp.array` would compile a program for each shape.
+        return cls(*jax.device_put(jax.tree.map(np.array, (parameters, moments, squares, memory))))
 
 
 class _Selection(NamedTuple):
@@ -64,10 +86,12 @@ class _Selection(NamedTuple):
 
 
 @uninterrupted()
-def learn(state: State, batch: Batch, rate: float, row_rate: float) -> tuple[State, list[float]]:
+def learn(
+    state: State, batch: Batch, rate: float, row_rate: float, restraints: Restraints = _FREE
+) -> tuple[State, list[float]]:
     """Return the next state, and the summed loss beside its count. `state` is updated in place, so is used up."""
     selections = _select(state.parameters, batch.lookups)
-    state, sums = _learn(batch.loss, state, selections, batch.inputs, rate, row_rate)
+    state, sums = _learn(batch.loss, restraints, state, selections, batch.inputs, rate, row_rate)
     return state, sums.tolist()
 
 
@@ -106,20 +130,38 @@ def _measure(loss: Loss, parameters: Parameters, selections: dict[str, _Selectio
     return jnp.array(loss(parameters.weights, _arrange(_gather(parameters, selections), selections), inputs))
 
 
-@partial(jax.jit, static_argnames="loss", donate_argnames="state")
+@partial(jax.jit, static_argnames=("loss", "restraints"), donate_argnames="state")
 def _learn(
-    loss: Loss, state: State, selections: dict[str, _Selection], inputs: Tree, rate: float, row_rate: float
+    loss: Loss,
+    restraints: Restraints,
+    state: State,
+    selections: dict[str, _Selection],
+    inputs: Tree,
+    rate: float,
+    row_rate: float,
 ) -> tuple[State, jax.Array]:
-    weights, tables, squares = state.parameters.weights, dict(state.parameters.tables), dict(state.squares)
-    (total, count), (gradient, row_gradients) = jax.value_and_grad(
-        lambda weights, gathered: loss(weights, _arrange(gathered, selections), inputs), argnums=(0, 1), has_aux=True
-    )(weights, _gather(state.parameters, selections))
+    def objective(weights: Tree, gathered: dict[str, jax.Array]) -> tuple[jax.Array, tuple[jax.Array, Tree]]:
+        rows = _arrange(gathered, selections)
+        if state.memory is None:
+            total, count = loss(weights, rows, inputs)
+            return total, (count, None)
+        total, count, memory = loss(weights, rows, inputs, state.memory)
+        return total, (count, memory)
 
+    def moved(weight: jax.Array, change: jax.Array) -> jax.Array:
+        return weight - rate * (change + restraints.decay * weight if weight.ndim > 1 else change)
+
+    weights, tables, squares = state.parameters.weights, dict(state.parameters.tables), dict(state.squares)
+    (total, (count, memory)), (gradient, row_gradients) = jax.value_and_grad(objective, (0, 1), has_aux=True)(
+        weights, _gather(state.parameters, selections)
+    )
+    if restraints.clip:
+        gradient, _ = optax.clip_by_global_norm(restraints.clip * jnp.maximum(count, 1)).update(gradient, ())
     direction, moments = _ADAM.update(gradient, state.moments)
-    weights = jax.tree.map(lambda weight, change: weight - rate * change, weights, direction)
+    weights = jax.tree.map(moved, weights, direction)
     for name, rows in row_gradients.items():
         ids = selections[name].ids
         squares[name] = squares[name].at[ids].add(jnp.mean(rows**2, axis=1))
-        scales = row_rate * jax.lax.rsqrt(squares[name][ids] + _TINY)
+        scales = row_rate * jax.lax.rsqrt(squares[name][ids] + (restraints.row_inertia or _TINY))
         tables[name] = tables[name].at[ids].add(-scales[:, None] * rows)
-    return State(Parameters(weights, tables), moments, squares), jnp.array([total, count])
+    return State(Parameters(weights, tables), moments, squares, memory), jnp.array([total, count])
