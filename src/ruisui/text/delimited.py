@@ -39,7 +39,7 @@ def read_rows(
             break
         head[number] = ""
     layout = _layout(head, default, column)
-    return layout, _rows(chain(head, lines), layout, origin)
+    return layout, rows_of(chain(head, lines), layout, origin)
 
 
 def is_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -121,7 +121,7 @@ def _are_baskets(rows: list[list[str]]) -> bool:
     return _are_numbered(cells) or 3 * sum(places[cell] > 1 for cell in cells) > len(cells)
 
 
-def _rows(lines: Iterator[str], layout: Layout, origin: str) -> Iterator[list[str]]:
+def rows_of(lines: Iterator[str], layout: Layout, origin: str) -> Iterator[list[str]]:
     delimiter, width = layout
     rows = _tab_rows(lines, width or 1) if delimiter == "\t" else _quoted_rows(lines, layout, origin)
     has_started = False
@@ -192,3 +192,6 @@ def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]
                     for _ in range(reader.line_num - 1):
                         ahead.popleft()
         yield number, row
+
+
+_rows = rows_of

@@ -14,7 +14,7 @@ _ID_SHARE = 2 / 3  # of the pieces between spaces
 _LISTED_SHARE = 0.1  # of those, with a comma or semicolon
 
 _SOUTH_EAST_ASIAN = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}&&\p{L}]"
-_UNSPACED = regex.compile(rf"(?V1)[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{_SOUTH_EAST_ASIAN}]")
+UNSPACED = regex.compile(rf"(?V1)[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}{_SOUTH_EAST_ASIAN}]")
 # About a syllable each, but a loan word in katakana counts once, however long it is.
 _UNIT = regex.compile(rf"(?V1)[\p{{Han}}\p{{Hiragana}}]|[\p{{Katakana}}ー]+|(?:{_SOUTH_EAST_ASIAN}\p{{M}}*){{1,2}}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
@@ -47,8 +47,8 @@ class Survey:
         found = Counter(bytes=len(text.encode()), pieces=len(pieces))
         ids = [piece for piece in pieces if not piece.isalpha() and _ID.search(piece)]
         found.update(ids=len(ids), listed=sum("," in piece or ";" in piece for piece in ids))
-        for line in text.split("\n") if not text.isascii() and _UNSPACED.search(text) else ():
-            runs = [piece for piece in line.split() if _UNSPACED.search(piece)]
+        for line in text.split("\n") if not text.isascii() and UNSPACED.search(text) else ():
+            runs = [piece for piece in line.split() if UNSPACED.search(piece)]
             lengths = [len(_UNIT.findall(run)) for run in runs]
             is_segmented = sum(length <= 2 for length in lengths) > max(2, len(runs) * 2 / 3)
             for run, units in zip(runs, lengths, strict=True):

@@ -15,7 +15,7 @@ from ruisui.text.spelling import compose, fold, lower
 if TYPE_CHECKING:
     import regex
 
-_WORD = r"""
+WORD = r"""
     [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+
     (?: (?: ['·״\u200c\u200d] | _++ | (?<=\d)[.,](?=\d) ) [\p{L}\p{N}\p{M}]++ )*+  # don't, new_york, 3.14
     | \p{Regional_Indicator}{2}
@@ -25,8 +25,8 @@ _WORD = r"""
 _TOKENS = {
     "whitespace": r"[^\s\x00-\x20]++",
     "ids": r'[^\s\x00-\x20,;"]++',
-    "words": _WORD,
-    "ja": _WORD,
+    "words": WORD,
+    "ja": WORD,
     "characters": r"[^\s\x00-\x20\p{Cf}] (?: [\p{M}\p{Emoji_Modifier}] | \u200d\p{Extended_Pictographic} )*+",
 }
 NAMES = tuple(_TOKENS)

@@ -23,6 +23,11 @@ KIND = "vectors"
 
 
 def save(vectors: Vectors, path: PathLike, compact: bool) -> None:
+    store.save(path, KIND, *parts(vectors, compact))
+
+
+def parts(vectors: Vectors, compact: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields and the arrays, which a model of another kind may hold beside its own."""
     originals = {} if compact else vectors.originals
     precision = vectors.history.get("rounded")
     fields: dict[str, Any] = {
@@ -47,7 +52,7 @@ def save(vectors: Vectors, path: PathLike, compact: bool) -> None:
         arrays |= {name: getattr(index.cells, name) for name in ("centroids", "codebook", "homes", "codes")}
     elif index:
         log.warning("The index is left out, since the vectors were changed after it was built.")
-    store.save(path, KIND, fields, arrays)
+    return fields, arrays
 
 
 def _stored(name: str, matrix: Floats, precision: Precision | None) -> dict[str, NDArray[Any]]:
@@ -67,7 +72,10 @@ def _matrix(file: store.ModelFile, name: str, rows: int | None, dim: int | None)
 
 
 def load(path: PathLike) -> Vectors:
-    file = store.ModelFile(path, KIND)
+    return from_parts(store.ModelFile(path, KIND))
+
+
+def from_parts(file: store.ModelFile) -> Vectors:
     try:
         words = file.fields["words"]
         matrix = _matrix(file, "matrix", len(words), None)
