@@ -21,6 +21,10 @@ def worth(character: str) -> int:
     return 3 if _DENSE.match(character) else 2 if _SYLLABIC.match(character) else 1
 
 
+def stem_worth(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(worth, text))
+
+
 class Affixes(NamedTuple):
     """What a word has besides its stem. The infix stands somewhere inside the stem."""
 
@@ -49,7 +53,7 @@ class Change(NamedTuple):
         if not (word.startswith(prefix) and word.endswith(suffix)):
             return
         middle = word[len(prefix) : len(word) - len(suffix)]
-        if sum(map(worth, middle)) - sum(map(worth, infix)) < SHORTEST_STEM:
+        if stem_worth(middle) - stem_worth(infix) < SHORTEST_STEM:
             return
         for place in range(1, len(middle) - len(infix)) if self.is_internal else [0]:
             if middle.startswith(infix, place):

@@ -1,14 +1,15 @@
 """Vectors for words outside the vocabulary."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from heapq import nlargest
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ruisui.arrays import Floats
-from ruisui.formal.changes import LONGEST_AFFIX, LONGEST_INFIX, LONGEST_WORD, Change, worth
+from ruisui.formal.changes import LONGEST_AFFIX, LONGEST_INFIX, LONGEST_WORD, Change, stem_worth
 from ruisui.vectors.patterns import Pattern
 from ruisui.vectors.search import normalise
 from ruisui.vectors.subwords import Subwords
@@ -57,11 +58,13 @@ class Deriver:
     ) -> None:
         self._index, self._matrix, self._subwords = index, matrix, subwords
         # Each pattern run either way, filed under the affixes that it gives a word.
-        self._steps: dict[tuple[str, str, str], list[tuple[Change, float, Floats]]] = defaultdict(list)
+        self._steps: dict[tuple[str, str, str], list[tuple[Change, Change, float, Floats]]] = defaultdict(list)
         for pattern in patterns[:_MOST_PATTERNS]:
             if isinstance(pattern.relation, Change) and pattern.share >= _LEAST_TRUST:
                 for change, sign in (pattern.relation, 1), (pattern.relation.inverse(), -1):
-                    self._steps[change.after].append((change, pattern.share, sign * _OFFSET_SHARE * pattern.offset))
+                    offset = sign * _OFFSET_SHARE * pattern.offset
+                    self._steps[change.after].append((change, change.inverse(), pattern.share, offset))
+        self._used = [{affixes[place] for affixes in self._steps} for place in range(3)]
 
     def derive(self, word: str) -> Inference | None:
         """None if there is no evidence of either kind."""
@@ -77,28 +80,34 @@ class Deriver:
 
     def _sources(self, word: str) -> list[Source]:
         """The known words that are one change away or, failing any, two."""
-        steps = sorted(self._steps_back(word), key=lambda step: -step.trust)
-        return self._best_known(steps) or self._best_known(
+        if near := self._best_known(self._steps_back(word, self._index)):
+            return near
+        detours = nlargest(_MOST_DETOURS, self._steps_back(word), key=lambda step: step.trust)
+        return self._best_known(
             Source(far.word, far.changes + near.changes, far.trust * near.trust, far.offset + near.offset)
-            for near in steps[:_MOST_DETOURS]
-            for far in self._steps_back(near.word)
-            if far.word in self._index
+            for near in detours
+            if near.trust >= _LEAST_TRUST
+            for far in self._steps_back(near.word, self._index)
         )
 
     def _best_known(self, sources: Iterable[Source]) -> list[Source]:
         best: dict[str, Source] = {}
         for source in sorted(sources, key=lambda source: -source.trust):
-            if source.word in self._index and source.trust >= _LEAST_TRUST:
+            if source.trust >= _LEAST_TRUST:
                 best.setdefault(source.word, source)
         return list(best.values())[:_MOST_SOURCES]
 
-    def _steps_back(self, word: str) -> Iterator[Source]:
+    def _steps_back(self, word: str, among: Container[str] | None = None) -> Iterator[Source]:
         """The strings that one change turns into `word`."""
-        ends = range(min(len(word), LONGEST_AFFIX + 1))
-        infixes = {word[start : start + n] for start in range(len(word)) for n in range(LONGEST_INFIX + 1)}
-        for affixes in product([word[:n] for n in ends], sorted(infixes), [word[len(word) - n :] for n in ends]):
-            for change, trust, offset in self._steps.get(affixes, ()):
-                for origin in change.inverse().apply(word):
-                    # Short strings are one change from some word by accident: kinq from cinq.
-                    shorter = min(sum(map(worth, each)) for each in (word, origin))
-                    yield Source(origin, (change,), trust * min(1, (shorter - 2) / 4), offset)
+        ends, size = range(min(len(word), LONGEST_AFFIX + 1)), stem_worth(word)
+        inner = {word[start : start + n] for start in range(len(word)) for n in range(LONGEST_INFIX + 1)}
+        parts = [word[:n] for n in ends], sorted(inner), [word[len(word) - n :] for n in ends]
+        for affixes in product(
+            *(filter(used.__contains__, part) for used, part in zip(self._used, parts, strict=True))
+        ):
+            for change, back, trust, offset in self._steps.get(affixes, ()):
+                for origin in back.apply(word):
+                    if among is None or origin in among:
+                        # Short strings are one change from some word by accident: kinq from cinq.
+                        shorter = min(size, stem_worth(origin))
+                        yield Source(origin, (change,), trust * min(1, (shorter - 2) / 4), offset)
