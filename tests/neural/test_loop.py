@@ -1,6 +1,7 @@
 """The loop is tested on a model of its own: a weighted sum of a looked-up row is to equal a target."""
 
 from dataclasses import replace
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -10,9 +11,9 @@ import pytest
 
 from ruisui import store
 from ruisui.errors import DivergedError, InputError, ModelFileError, OutputError
-from ruisui.neural import checkpoint
+from ruisui.neural import checkpoint, loop
 from ruisui.neural.loop import Job, Plan, fit, mean_loss
-from ruisui.neural.step import Batch, Parameters, State, learn
+from ruisui.neural.step import Batch, Parameters, Restraints, State, learn
 
 TARGETS = np.linspace(-1, 1, 20, dtype=np.float32)
 PLAN = Plan(epochs=6, rate=0.02, row_rate=0.1, patience=2, untrained_loss=0.37, seed=3, threads=1)
@@ -180,3 +181,36 @@ def test_divergence_in_the_last_step_is_noticed():
     job = replace(JOB, batches=lambda random: [next(batches(random))], judge=None)
     with pytest.raises(DivergedError):
         fit(job, replace(PLAN, epochs=1, row_rate=np.inf))
+
+
+def test_restraints_equal_clipped_adamw_and_adagrad_with_a_start():
+    def loss(weights, rows, scale):
+        return scale * (jnp.sum(rows["items"][0] @ weights["matrix"]) + weights["bias"].sum()), 2
+
+    weights, table = (
+        {"matrix": np.ones((4, 3), np.float32), "bias": np.ones(3, np.float32)},
+        np.ones((1, 4), np.float32),
+    )
+    state, squares = State.start(Parameters(weights, {"items": table})), 50
+    adamw = optax.adamw(0.1, weight_decay=0.5, mask={"matrix": True, "bias": False})
+    peer = optax.chain(optax.clip_by_global_norm(2 * 3.0), adamw)
+    moments, update = jax.jit(peer.init)(weights), jax.jit(peer.update)
+    for scale in 1.0, -40.0:  # the second is clipped
+        batch = Batch(loss, {"items": (np.array([0]),)}, scale, 0)
+        state, _ = learn(state, batch, 0.1, 0.2, Restraints(decay=0.5, clip=3, row_inertia=50))
+        of_row = scale * np.sum(weights["matrix"], axis=1)
+        gradient = {"matrix": scale * table.T.repeat(3, axis=1), "bias": np.full(3, scale, np.float32)}
+        change, moments = update(gradient, moments, weights)
+        squares += np.mean(of_row**2)
+        weights, table = jax.tree.map(np.add, weights, change), table - 0.2 * of_row / np.sqrt(squares)
+    jax.tree.map(
+        partial(np.testing.assert_allclose, atol=1e-5), state.parameters, Parameters(weights, {"items": table})
+    )
+
+
+def test_the_rates_rise_over_the_warm_up_and_then_fall(monkeypatch):
+    rates = []
+    monkeypatch.setattr(loop, "learn", lambda *given: rates.append(given[2]) or learn(*given))
+    fit(replace(JOB, judge=None), replace(PLAN, warmup=0.1))
+    steps = np.arange(60)
+    np.testing.assert_allclose(rates, PLAN.rate * (1 - steps / 60) * np.minimum((steps + 1) / 6, 1))

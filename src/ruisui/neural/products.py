@@ -3,10 +3,13 @@
 XLA widens a factor that has been transposed, so `.T` is kept away from them.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import jax
 import jax.numpy as jnp
+
+_fence: Callable[[jax.Array], jax.Array] = jax.lax.optimization_barrier  # XLA merges nothing across it
 
 
 def narrow(values: jax.Array) -> jax.Array:
@@ -24,8 +27,8 @@ def dot(values: jax.Array, matrix: jax.Array, axis: int = 0) -> jax.Array:
 def outer_sum(left: jax.Array, right: jax.Array) -> jax.Array:
     """`left.T @ right`, summed over all axes but the last. It copies `left`, which should be the smaller."""
     width = left.shape[-1]
-    copied = jax.lax.optimization_barrier(left.reshape(-1, width).T.ravel()).reshape(width, -1)
-    return jax.lax.optimization_barrier(dot(copied, right.reshape(-1, right.shape[-1])))  # type: ignore[no-any-return]
+    copied = _fence(left.reshape(-1, width).T.ravel()).reshape(width, -1)
+    return _fence(dot(copied, right.reshape(-1, right.shape[-1])))
 
 
 def _forward(values: jax.Array, matrix: jax.Array, axis: int) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:

@@ -21,7 +21,8 @@ def recur(cell: Cell, inputs: jax.Array, matrix: jax.Array, keeps: jax.Array, st
 
     Time is the first axis. The state is cleared where `keeps` is 0. No gradient passes through `state`, in or out.
     """
-    return _forward(cell, inputs, matrix, keeps, state)[0]
+    (outputs, last), _ = _forward(cell, inputs, matrix, keeps, state)
+    return outputs, last
 
 
 def _forward(cell: Cell, inputs: jax.Array, matrix: jax.Array, keeps: jax.Array, state: Pair) -> tuple[Tree, Tree]:

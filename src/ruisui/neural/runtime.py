@@ -17,7 +17,7 @@ def limit_threads(threads: int) -> None:
     """XLA reads these once, when the process first computes."""
     os.environ["PJRT_NPROC"] = str(threads)
     # Each step's loss is awaited anyway, and glibc keeps large blocks only for the main thread.
-    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
 
 
 @contextmanager
