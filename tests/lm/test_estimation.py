@@ -157,7 +157,7 @@ def test_marks_mean_the_same_with_every_tokeniser(tokenizer, monkeypatch):
         ({"prune": 1}, "--prune is 1"),
         ({"prune": [0, 2, 1]}, "never fall"),
         ({"prune": [0, 0, 1], "order": 2}, "up to 2"),
-        ({"method": "laplace"}, "kneser-ney or katz"),
+        ({"method": "laplace"}, "kneser-ney, katz"),
         ({"min_count": 9}, "occurs 2 times"),
         ({"valid": "absent.txt"}, "absent.txt"),
     ],

@@ -2,91 +2,53 @@
 
 import json as json_text
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from ruisui.cli.corpus_options import Column, CorpusPaths, KeepCase, Lemmas, UserDictionary
+from ruisui.cli.corpus_options import Column
+from ruisui.cli.lm_train import Features, Valid, check_output, numbers, train
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads, Top
 from ruisui.cli.output import print_json, print_table, printable
 from ruisui.errors import InputError
 from ruisui.progress import log
 
 if TYPE_CHECKING:
-    from ruisui.lm import LanguageModel
+    from ruisui.lm import LanguageModel, MultimodalModel
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Language models: score, predict and generate text.")
-
-Number = TypeVar("Number")
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A ruisui language model, or an ARPA file.", show_default=False)]
 Texts = Annotated[
     list[Path], Argument(metavar="TEXT...", help="Text or tables, or - for standard input.", show_default=False)
 ]
+FeatureRows = Annotated[
+    Path, Argument(metavar="FEATURES", help="A .npy file with a row for each image.", show_default=False)
+]
+MaxWords = Annotated[int, Option(metavar="N", min=1, help="The most words to add to each.")]
 Start = Annotated[list[str] | None, Argument(metavar="[WORDS]...", help="The start of a sentence.", show_default=False)]
-Valid = Annotated[Path | None, Option(metavar="FILE", help="Held-out text, which no model was trained on.")]
 
 
-@app.command()
-def train(
-    corpus: CorpusPaths,
-    output: ModelOutput,
-    method: Annotated[Literal["kneser-ney", "katz"], Option(help="How counts are smoothed.")] = "kneser-ney",
-    order: Annotated[int | None, Option(metavar="N", help="The longest n-grams.  [default: 5, or 3 for katz]")] = None,
-    prune: Annotated[
-        str, Option(metavar="N,N,...", help="For each order, drop n-grams seen at most this often. The last repeats.")
-    ] = "0",
-    valid: Valid = None,
-    min_count: Annotated[int, Option(metavar="N", help="Turn words seen fewer times into <unk>.")] = 1,
-    tokenizer: Annotated[
-        str, Option(metavar="NAME", help="whitespace, words, ids, ja or characters. auto is whitespace for most text.")
-    ] = "auto",
-    keep_case: KeepCase = False,
-    lemmas: Lemmas = False,
-    user_dictionary: UserDictionary = None,
-    encoding: Encoding = None,
-    column: Column = None,
-    threads: Threads = 0,
-    json: Json = False,
-) -> None:
-    """Estimate a model from text with a sentence on each line. An output named *.arpa is written as ARPA."""
-    from ruisui import lm
-
-    _check_output(output, corpus)
-    model = lm.train(
-        corpus,
-        method=method,
-        order=order,
-        prune=_numbers("--prune", prune, int),
-        valid=valid,
-        min_count=min_count,
-        tokenizer=tokenizer,
-        keep_case=keep_case,
-        lemmas=lemmas,
-        user_dictionary=user_dictionary,
-        encoding=encoding,
-        column=column,
-        threads=threads,
-    )
-    model.save(output)
-    log.info(f"Saved the model to {output}.")
-    if json:
-        print_json(model.info())
+app.command()(train)
 
 
 @app.command()
 def evaluate(
     model: Model,
     text: Texts,
+    features: Features = None,
     encoding: Encoding = None,
     column: Column = None,
     threads: Threads = 0,
     json: Json = False,
 ) -> None:
     """Give the perplexity of a text. Line ends count as tokens, and blank lines do not."""
-    result = _load(model, encoding).evaluate(text, encoding=encoding, column=column, threads=threads)
+    if features:
+        result = _multimodal(model).evaluate_given(text, features, encoding=encoding, column=column, threads=threads)
+    else:
+        result = _load(model, encoding).evaluate(text, encoding=encoding, column=column, threads=threads)
     if json:
         print_json(result._asdict())
         return
@@ -149,7 +111,7 @@ def generate(
     model: Model,
     start: Start = None,
     lines: Annotated[int, Option("--lines", "-n", metavar="N", min=1, help="How many sentences to give.")] = 1,
-    max_words: Annotated[int, Option(metavar="N", min=1, help="The most words to add to each.")] = 100,
+    max_words: MaxWords = 100,
     temperature: Annotated[float, Option(metavar="X", help="Below 1 favours likely words; 0 takes the best.")] = 1.0,
     seed: Seed = None,
     encoding: Encoding = None,
@@ -159,10 +121,29 @@ def generate(
     sentences = _load(model, encoding).generate(
         " ".join(start or ()), lines=lines, max_words=max_words, temperature=temperature, seed=seed
     )
+    _print_sentences(sentences, json)
+
+
+@app.command()
+def annotate(model: Model, features: FeatureRows, max_words: MaxWords = 100, json: Json = False) -> None:
+    """Give a sentence for each row of features, by a model that was trained with --features."""
+    _print_sentences(_multimodal(model).annotate(features, max_words=max_words), json)
+
+
+@app.command()
+def retrieve(
+    model: Model,
+    features: FeatureRows,
+    words: Annotated[list[str], Argument(metavar="WORDS...", help="What to look for.", show_default=False)],
+    k: Top = 10,
+    json: Json = False,
+) -> None:
+    """List the rows of features, counting from 0, under which a sentence is likeliest."""
+    matches = _multimodal(model).retrieve(" ".join(words), features, k)
     if json:
-        print_json(sentences)
+        print_json([each._asdict() for each in matches])
     else:
-        print(*map(printable, sentences), sep="\n")
+        print_table(("row", "log10"), ((str(row), f"{log10:.3f}") for row, log10 in matches))
 
 
 @app.command()
@@ -178,12 +159,9 @@ def mix(
 ) -> None:
     """Interpolate models, with weights fitted on held-out text."""
     from ruisui import lm
-    from ruisui.lm.saving import names_arpa
 
-    _check_output(output, models)
-    if names_arpa(output):
-        raise InputError(f"{output} names an ARPA file, which cannot hold a mixture. Name it *.ruisui.")
-    given = None if weights is None else _numbers("--weights", weights, float)
+    check_output(output, models, "a mixture")
+    given = None if weights is None else numbers("--weights", weights, float)
     parts = [lm.load(model, encoding) for model in models]
     mixture = lm.mix(parts, valid, weights=given, encoding=encoding, column=column, threads=threads)
     mixture.save(output)
@@ -212,6 +190,17 @@ def export(
 
 
 @app.command()
+def vectors(model: Model, output: ModelOutput) -> None:
+    """Save the word vectors that a neural model learned, as a model that the other commands take."""
+    from ruisui import store
+
+    store.check_target(output)
+    learned = _load(model, None).vectors()
+    learned.save(output)
+    log.info(f"Saved {len(learned):,} words of {learned.dim} dimensions to {output}.")
+
+
+@app.command()
 def info(model: Model, encoding: Encoding = None, json: Json = False) -> None:
     """Say what a model holds, and how it was made."""
     facts = _load(model, encoding).info()
@@ -227,20 +216,19 @@ def _load(model: Path, encoding: str | None) -> "LanguageModel":
     return lm.load(model, encoding)
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    from ruisui.files import check_not_input
-    from ruisui.lm import saving
+def _multimodal(model: Path) -> "MultimodalModel":
+    from ruisui import lm
 
-    for source in inputs:
-        check_not_input(output, source)
-    saving.check_target(output, saving.names_arpa(output))
+    if not isinstance(loaded := lm.load(model), lm.MultimodalModel):
+        raise InputError(f"{model} takes no features. Train a model with --method log-bilinear --features FILE.")
+    return loaded
 
 
-def _numbers(option: str, text: str, parse: Callable[[str], Number]) -> list[Number]:
-    try:
-        return [parse(number) for number in text.replace(",", " ").split()]
-    except ValueError:
-        raise InputError(f"{option} is '{text}'. Give numbers with commas between them, as --help shows.") from None
+def _print_sentences(sentences: list[str], json: bool) -> None:
+    if json:
+        print_json(sentences)
+    else:
+        print(*map(printable, sentences), sep="\n")
 
 
 def _print_rows(header: Iterable[str], rows: Iterable[str]) -> None:

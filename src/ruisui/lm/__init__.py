@@ -2,6 +2,9 @@
 
 from ruisui.lm.mixture import Mixture, mix
 from ruisui.lm.model import LanguageModel
+from ruisui.lm.networks.model import NeuralModel
+from ruisui.lm.networks.multimodal import Match, MultimodalModel
+from ruisui.lm.networks.shortlist import ShortlistModel
 from ruisui.lm.ngram import NgramModel
 from ruisui.lm.results import Evaluation, LineScores, Prediction, WordScore
 from ruisui.lm.saving import load
@@ -11,9 +14,13 @@ __all__ = [
     "Evaluation",
     "LanguageModel",
     "LineScores",
+    "Match",
     "Mixture",
+    "MultimodalModel",
+    "NeuralModel",
     "NgramModel",
     "Prediction",
+    "ShortlistModel",
     "WordScore",
     "load",
     "mix",

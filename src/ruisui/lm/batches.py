@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ruisui.arrays import Counts, Ids, Mask
 from ruisui.lm.pieces import MISSING
@@ -18,6 +19,8 @@ from ruisui.text.workers import segment_blocks
 from ruisui.threads import map_in_order, thread_count
 
 Outcome = TypeVar("Outcome")
+
+_LIBRARIES = ThreadpoolController()
 
 
 class Batch(NamedTuple):
@@ -53,7 +56,8 @@ def map_batches(
     # Words are spelled for printing as they come, and a bar would get in their way.
     blocks = sources.blocks() if spell else _with_bar(sources)
     tasks = _whole_lines(_segmented(blocks, segmenter, threads) if segmenter else blocks)
-    yield from chain.from_iterable(map_in_order(encode_and_work, tasks, threads))
+    with _LIBRARIES.limit(limits=1, user_api="blas"):  # a network's products, since each thread has its own batch
+        yield from chain.from_iterable(map_in_order(encode_and_work, tasks, threads))
     warn_of_skipped(sources)
 
 

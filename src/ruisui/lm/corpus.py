@@ -13,7 +13,7 @@ from ruisui.progress import log
 from ruisui.text.encoding import tokenize
 from ruisui.text.idfile import IdFile
 from ruisui.text.interning import Substitution
-from ruisui.text.reading import Corpus, Reading
+from ruisui.text.reading import Reading
 from ruisui.text.sources import Sources
 
 # In the interner's table, the end of a line comes first, then the marks, then the words.
@@ -27,11 +27,11 @@ class TrainingText(NamedTuple):
     report: dict[str, Any]
 
 
-def read_corpus(corpus: Corpus, reading: Reading, threads: int) -> TrainingText:
+def read_corpus(sources: Sources, reading: Reading, threads: int) -> TrainingText:
     """Case and punctuation are part of what is modelled, so ordinary text is split at whitespace alone."""
     min_count = int(reading.min_count or 1)
     with closing(IdFile()) as file:
-        tokenizer, tally = tokenize(Sources(corpus, reading), reading, threads, file, MARKS, prose="whitespace")
+        tokenizer, tally = tokenize(sources, reading, threads, file, MARKS, prose="whitespace")
         if len(file) > MAX_TOKENS:
             raise InputError(f"The corpus has {len(file):,} tokens, and the limit is {MAX_TOKENS:,}. Use a part of it.")
         counts = tally.counts[_FIRST_WORD:]

@@ -9,15 +9,31 @@ from numpy.typing import NDArray
 from ruisui.arrays import Floats, Ids, Mask
 from ruisui.jit import kernel
 from ruisui.lm import discounts
+from ruisui.lm.corpus import TrainingText
 from ruisui.lm.counting import Counted, count_ngrams, tally
+from ruisui.lm.ngram import NgramModel
 from ruisui.lm.spans import for_spans, gather
-from ruisui.lm.trie import Level
-from ruisui.progress import log
+from ruisui.lm.trie import Level, Trie
+from ruisui.progress import bar, log
 
 # Katz divides by one less a sum of these, which 32 bits would leave with few digits.
 Probabilities: TypeAlias = NDArray[np.float64]
 
 u32 = np.uint32
+
+
+def ngram_model(text: TrainingText, method: str, thresholds: Sequence[int], threads: int) -> NgramModel:
+    levels = estimate(text.ids, len(text.vocabulary), thresholds, method == "katz", threads)
+    trie = Trie.join(_with_bar(levels, len(thresholds)))
+    log.info(f"Estimated {' + '.join(f'{size:,}' for size in trie.sizes)} n-grams.")
+    return NgramModel(text.vocabulary, trie, {"method": method, "prune": thresholds, **text.report})
+
+
+def _with_bar(levels: Iterator[Level], order: int) -> Iterator[Level]:
+    with bar("Estimating", order) as advance:
+        for level in levels:
+            yield level
+            advance(1)
 
 
 def estimate(text: Ids, vocabulary: int, thresholds: Sequence[int], is_katz: bool, threads: int) -> Iterator[Level]:

@@ -80,19 +80,17 @@ def mix(
     if valid is None or weights is not None:
         raise InputError("Give either --valid, a held-out text to fit the weights on, or --weights.")
 
-    from ruisui.lm.batches import map_batches
+    from ruisui.lm.scoring import read_whole
     from ruisui.text.sources import Sources
 
     vocabulary, sources = _union(parts), Sources(valid, Reading(encoding=encoding, column=column))
-    batches = list(map_batches(lambda batch: batch.ids, vocabulary, sources, threads, drop_blank=True))
-    if not batches:
-        raise InputError("The held-out text is empty: it has 0 lines with a word. Check --valid and --column.")
-    counts = np.bincount(np.concatenate(batches), minlength=len(vocabulary))
+    ids = read_whole(vocabulary, sources, threads, "--valid").ids
+    counts = np.bincount(ids, minlength=len(vocabulary))
     lacked = [int(counts[part.vocabulary.encode(vocabulary.words) == UNKNOWN].sum()) for part in parts]
     shares = [(int(counts[UNKNOWN]) + 1) / (tokens + 2) for tokens in lacked]  # Laplace's rule
 
     mixture = Mixture(parts, [1] * len(parts), shares, {"method": "mixture"})
-    logs = np.hstack([mixture.part_logs(ids) for ids in batches])
+    logs = mixture.part_logs(ids)
     mixture.weights, mean_log = _fit(logs)
     alone, mixed = perplexity(logs.mean(axis=1, dtype=np.float64)).tolist(), float(perplexity(mean_log))
     mixture.history |= {"valid_perplexity": mixed, "part_perplexities": alone}

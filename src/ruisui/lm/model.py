@@ -2,16 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
+from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.lm import sampling
 from ruisui.lm.results import Evaluation, LineScores, Prediction, WordScore
 from ruisui.lm.vocabulary import END_MARK, Vocabulary
 from ruisui.text.reading import Corpus, Document, Reading
+
+if TYPE_CHECKING:
+    from ruisui.vectors import Vectors
 
 
 class LanguageModel(ABC):
@@ -92,6 +96,10 @@ class LanguageModel(ABC):
     ) -> list[str]:
         """Sample sentences that begin with `start`. A temperature of 0 always takes the likeliest word."""
         return sampling.generate(self, start, lines, max_words, temperature, np.random.default_rng(seed))
+
+    def vectors(self) -> "Vectors":
+        """The word vectors that a neural model learned, without those of `</s>` and `<unk>`."""
+        raise InputError(f"A {self.history.get('method')} model has no word vectors. Use one of --method nnlm or rnn.")
 
     def save(self, path: PathLike) -> None:
         """Write a model file, or ARPA if the name has `.arpa` in it."""

@@ -11,6 +11,9 @@ from ruisui.errors import ModelFileError, OutputError
 from ruisui.files import CHUNK_BYTES, PathLike, check_writable, reading
 from ruisui.lm.mixture import Mixture
 from ruisui.lm.model import LanguageModel
+from ruisui.lm.networks import saving as networks
+from ruisui.lm.networks.model import NeuralModel
+from ruisui.lm.networks.shortlist import ShortlistModel
 from ruisui.lm.ngram import NgramModel
 from ruisui.lm.trie import Trie
 from ruisui.lm.vocabulary import END_MARK, UNKNOWN_MARK, Vocabulary
@@ -82,24 +85,49 @@ def _pack(model: LanguageModel, arrays: dict[str, NDArray[Any]], prefix: str) ->
         parts = [_pack(part, arrays, f"{prefix}{place}/") for place, part in enumerate(model.parts)]
         fields = {"type": "mixture", "parts": parts, "weights": model.weights, "unknown_shares": model.unknown_shares}
         return {**fields, "history": model.history}
-    assert isinstance(model, NgramModel)
-    arrays |= {prefix + name: getattr(model.trie, name) for name in _TRIE_ARRAYS}
+    if isinstance(model, ShortlistModel):
+        parts = [_pack(part, arrays, f"{prefix}{place}/") for place, part in enumerate((model.neural, model.ngrams))]
+        return {"type": "shortlist", "parts": parts, "history": model.history}
+    if isinstance(model, NeuralModel):
+        fields, own = networks.pack(model)
+    elif isinstance(model, NgramModel):
+        fields = {"type": "ngram", "sizes": model.trie.sizes}
+        own = {name: getattr(model.trie, name) for name in _TRIE_ARRAYS}
+    else:
+        raise OutputError(f"{model!r} cannot be saved. Save the model that it came from.")
+    arrays |= {prefix + name: array for name, array in own.items()}
     vocabulary = {"words": model.vocabulary.words, "tokenizer": model.vocabulary.tokenizer.to_json()}
-    return {"type": "ngram", "sizes": model.trie.sizes, **vocabulary, "history": model.history}
+    return {**fields, **vocabulary, "history": model.history}
 
 
 def _unpack(file: store.ModelFile, fields: dict[str, Any], prefix: str) -> LanguageModel:
+    if fields["type"] == "shortlist":
+        neural, ngrams = (_unpack_leaf(file, part, f"{prefix}{place}/") for place, part in enumerate(fields["parts"]))
+        has_same_words = neural.vocabulary.words == ngrams.vocabulary.words
+        if not (isinstance(neural, NeuralModel) and isinstance(ngrams, NgramModel) and has_same_words):
+            raise file.damaged("its network and its n-grams do not match")
+        return ShortlistModel(neural, ngrams, fields["history"])
     if fields["type"] == "mixture":
         parts = [_unpack(file, part, f"{prefix}{place}/") for place, part in enumerate(fields["parts"])]
         if not all(0 < share < 1 for share in fields["unknown_shares"]):
             raise file.damaged("a probability is out of range")
         return Mixture(parts, fields["weights"], fields["unknown_shares"], fields["history"])
-    if fields["type"] != "ngram":
+    model = _unpack_leaf(file, fields, prefix)
+    if isinstance(model, NeuralModel) and model.learned.bands.edges[-1] < len(model.vocabulary):
+        raise file.damaged("its output layer does not cover its vocabulary")
+    return model
+
+
+def _unpack_leaf(file: store.ModelFile, fields: dict[str, Any], prefix: str) -> LanguageModel:
+    if fields["type"] not in ("ngram", "neural"):
         raise ModelFileError(f"{file.path} holds a '{fields['type']}' model, which this release lacks. Upgrade ruisui.")
     words = fields["words"]
     if words[:2] != [END_MARK, UNKNOWN_MARK] or set(map(type, words)) != {str}:
         raise file.damaged("its vocabulary is not a list of words")
+    vocabulary = Vocabulary(words, Tokenizer.from_json(fields["tokenizer"]))
+    if fields["type"] == "neural":
+        return networks.unpack(file, fields, prefix, vocabulary)
     trie = Trie(fields["sizes"], *(file.array(prefix + name, dtype, None) for name, dtype in _TRIE_ARRAYS.items()))
     if fault := trie.fault(len(words)):
         raise file.damaged(fault)
-    return NgramModel(Vocabulary(words, Tokenizer.from_json(fields["tokenizer"])), trie, fields["history"])
+    return NgramModel(vocabulary, trie, fields["history"])

@@ -1,6 +1,6 @@
 """Scoring a whole text with any model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,21 +9,48 @@ from numpy.typing import NDArray
 
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
-from ruisui.lm.batches import Batch, map_batches
+from ruisui.lm.batches import Batch, Outcome, map_batches
 from ruisui.lm.model import LanguageModel
 from ruisui.lm.results import Evaluation, LineScores, WordScore, perplexity
+from ruisui.lm.vocabulary import Vocabulary
+from ruisui.progress import log
 from ruisui.text.reading import Corpus, Reading
 from ruisui.text.sources import Rows, Sources
 
 
 def evaluate(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> Evaluation:
-    def sums(batch: Batch) -> list[float]:
-        logs = model.log_probabilities(batch.ids).astype(np.float64)
-        return [logs.sum(), logs[batch.unknown].sum(), len(logs), batch.unknown.sum(), len(batch.line_starts)]
+    def scored(batch: Batch) -> list[float]:
+        return sums(batch, model.log_probabilities(batch.ids))
 
-    sources = Sources(text, reading)
-    if not (batches := list(map_batches(sums, model.vocabulary, sources, threads, drop_blank=True))):
-        raise InputError("The text is empty: it has 0 lines with a word. Check its path and --column.")
+    return summarise(_all_batches(scored, model.vocabulary, Sources(text, reading), threads, "its path"))
+
+
+def read_whole(vocabulary: Vocabulary, sources: Sources, threads: int, option: str = "its path") -> Batch:
+    """The lines that `evaluate` would score, as one batch."""
+    ids, unknown, _ = zip(*_all_batches(lambda batch: batch, vocabulary, sources, threads, option), strict=True)
+    return Batch(np.concatenate(ids), np.concatenate(unknown), [])
+
+
+def _all_batches(
+    work: Callable[[Batch], Outcome], vocabulary: Vocabulary, sources: Sources, threads: int, option: str
+) -> list[Outcome]:
+    if not (outcomes := list(map_batches(work, vocabulary, sources, threads, drop_blank=True))):
+        raise InputError(f"The text to score is empty: it has 0 lines with a word. Check {option} and --column.")
+    return outcomes
+
+
+def record_held_out(model: LanguageModel, held_out: Batch, logs: Floats) -> None:
+    result = summarise([sums(held_out, logs)])
+    model.history["valid_perplexity"] = result.perplexity
+    log.info(f"The held-out text has perplexity {result.perplexity:,.2f}, and {result.unknown:,} unknown words.")
+
+
+def sums(batch: Batch, logs: Floats) -> list[float]:
+    wide = logs.astype(np.float64)
+    return [wide.sum(), wide[batch.unknown].sum(), len(logs), batch.unknown.sum(), len(batch.line_starts)]
+
+
+def summarise(batches: Sequence[list[float]]) -> Evaluation:
     total, of_unknown, tokens, unknown, lines = np.sum(batches, axis=0).tolist()
     overall, known = perplexity([total / tokens, (total - of_unknown) / (tokens - unknown)]).tolist()
     return Evaluation(overall, int(tokens), int(unknown), known, int(lines), total)

@@ -1,0 +1,1 @@
+"""Neural language models. JAX trains them, and NumPy alone scores with them."""

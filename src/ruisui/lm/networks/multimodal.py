@@ -1,0 +1,92 @@
+"""Kiros's additive multimodal model: a line's features add to the vector that predicts each of its words."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ruisui.arrays import Floats, Ids
+from ruisui.errors import InputError
+from ruisui.lm.model import LanguageModel
+from ruisui.lm.networks.features import Features, Standard, read_features
+from ruisui.lm.networks.lines import Lines
+from ruisui.lm.networks.model import Learned, NeuralModel
+from ruisui.lm.results import Evaluation
+from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
+from ruisui.progress import log
+from ruisui.text.reading import Corpus, Document, Reading
+
+_TOKENS = 1 << 16  # scored at a time
+
+
+class Match(NamedTuple):
+    row: int
+    log10: float
+
+
+class MultimodalModel(NeuralModel):
+    """Used as any other model is, it takes the mean of its training features for every line."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, learned: Learned, standard: Standard, history: Mapping[str, Any]
+    ) -> None:
+        super().__init__(vocabulary, learned, history)
+        self.standard = standard
+
+    def given(self, row: ArrayLike) -> LanguageModel:
+        """The model of the text that goes with one row of features."""
+        return _Given(self, self._rows(np.asarray(row)[None])[0])
+
+    def annotate(self, features: Features, *, max_words: int = 100) -> list[str]:
+        """A sentence for each row, made by taking the likeliest word each time."""
+        return [_Given(self, row).generate(max_words=max_words, temperature=0)[0] for row in self._rows(features)]
+
+    def retrieve(self, sentence: Document, features: Features, k: int = 10) -> list[Match]:
+        """The rows under which a sentence is likeliest. They count from 0."""
+        if k < 1:
+            raise InputError(f"k is {k}. Ask for at least one row.")
+        words = self.vocabulary.split(sentence)
+        ids, rows = np.append(self.vocabulary.encode(words), np.int32(END)), self._rows(features)
+        if (ids <= UNKNOWN).all():
+            raise InputError(f"The model knows no word of {sentence!r:.60}. Use words of its training text.")
+        if unknown := [word for word in words if word not in self.vocabulary.index]:
+            log.warning(f"The model does not know: {' '.join(unknown):.200}.")
+        parts = np.array_split(rows, min(-(-len(rows) * len(ids) // _TOKENS), len(rows)))
+        by_word = (self.line_logs(Lines(np.tile(ids, len(part)), part)).reshape(len(part), -1) for part in parts)
+        logs = np.concatenate([each.sum(axis=1) for each in by_word])
+        return [Match(row, float(logs[row])) for row in np.argsort(-logs, kind="stable")[:k].tolist()]
+
+    def evaluate_given(
+        self,
+        text: Corpus,
+        features: Features,
+        *,
+        encoding: str | None = None,
+        column: str | None = None,
+        threads: int = 0,
+    ) -> Evaluation:
+        """The perplexity of a text that has a row of features for each line."""
+        from ruisui.lm import scoring
+        from ruisui.text.sources import Rows
+
+        rows = read_features(features)
+        batch = scoring.read_whole(self.vocabulary, Rows(text, Reading(encoding=encoding, column=column)), threads)
+        lines = self.standard.pair(Lines(batch.ids), rows, "--features")
+        return scoring.summarise([scoring.sums(batch, self.line_logs(lines))])
+
+    def _rows(self, features: Features) -> Floats:
+        return self.standard(read_features(features))
+
+
+class _Given(LanguageModel):
+    def __init__(self, model: MultimodalModel, row: Floats) -> None:
+        super().__init__(model.vocabulary, model.history)
+        self._model, self._row = model, row
+
+    def log_probabilities(self, ids: Ids) -> Floats:
+        lines = len(Lines(ids).starts)
+        return self._model.line_logs(Lines(ids, np.broadcast_to(self._row, (lines, len(self._row)))))
+
+    def distribution(self, line: Ids) -> Floats:
+        return self._model.distribution(line, self._row)
