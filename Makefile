@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/ruisui demo
 
 test: .venv/.development
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --dist loadfile
 
 lint: .venv/.development
 	$(BIN)/ruff check .
