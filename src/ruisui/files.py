@@ -4,17 +4,19 @@ import codecs
 import io
 import os
 import re
-import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import IO, BinaryIO, TypeAlias
 from zipfile import ZipFile, ZipInfo
 
 import webencodings
 from xopen import xopen
+from xxhash import xxh32_hexdigest
 
 from ruisui.errors import InputError, OutputError, RuisuiError
 
@@ -178,8 +180,17 @@ def split_lines(pieces: Iterator[str]) -> Iterator[str]:
 
 def check_writable(path: PathLike) -> None:
     """Fail now, before long work, if `path` could not be written at its end."""
-    with _draft_of(path):
-        pass
+    with _draft_of(path) as draft:
+        own = draft.parent
+    for abandoned in own.parent.glob(f"{_draft_prefix(draft)}*"):  # by a process that was killed while it wrote
+        shutil.rmtree(abandoned, ignore_errors=True)
+
+
+def check_replaceable(path: PathLike, what: str, is_one: Callable[[Path], bool]) -> None:
+    """As `check_writable`. A file with content may be replaced only if it `is_one` of `what` is to be written."""
+    check_writable(path)
+    if Path(path).exists() and Path(path).stat().st_size and not is_one(Path(path)):
+        raise OutputError(f"{path} exists and is not {what}, so it may be your data. Choose another name.")
 
 
 def check_not_input(path: PathLike, source: PathLike) -> None:
@@ -199,21 +210,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def _draft_of(path: PathLike) -> Iterator[Path]:
+    """A file of the same name in a hidden folder, which also takes in the temporary files of libraries."""
     target = Path(path).resolve()
-    # The suffix stays, since it may choose a compression.
-    draft = target.with_name(f".ruisui-{secrets.token_hex(4)}{target.suffix}") if target.name else target
     try:
         if os.fspath(path) == "-":
             raise OutputError("This cannot be written to standard output. Give the name of a file.")
         if target.exists() and not target.is_file():
             raise OutputError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
-        draft.touch(exist_ok=False)
-        try:
+        with TemporaryDirectory(prefix=_draft_prefix(target), dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.touch()
             yield draft
-        finally:
-            draft.unlink(missing_ok=True)
     except RuisuiError:
         raise
     except OSError as error:
         cause = f"the folder {target.parent} does not exist" if not target.parent.is_dir() else error.strerror or error
         raise OutputError(f"Cannot write {path}: {cause}.") from error
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".ruisui-{xxh32_hexdigest(os.fsencode(target.name))}-"

@@ -15,7 +15,7 @@ from safetensors.numpy import save_file
 from xxhash import xxh3_64_hexdigest
 
 from ruisui.errors import ModelFileError, OutputError
-from ruisui.files import PathLike, check_writable, replacing
+from ruisui.files import PathLike, check_replaceable, replacing
 
 FORMAT_VERSION = 1
 
@@ -42,10 +42,7 @@ def save(path: PathLike, kind: str, fields: Mapping[str, Any], arrays: Mapping[s
 
 def check_target(path: PathLike, kind: str = "vectors") -> None:
     """Fail before long work if a model could not be saved at `path`, or would replace something of another kind."""
-    check_writable(path)
-    target = Path(path)
-    if target.exists() and target.stat().st_size and target.suffix != ".ruisui" and not is_model(target):
-        raise OutputError(f"{path} exists and is not a ruisui model, so it may be your data. Choose another name.")
+    check_replaceable(path, "a ruisui model", lambda old: old.suffix == ".ruisui" or is_model(old))
     if (found := kind_of(path)) not in (None, kind):
         raise OutputError(f"{path} holds a model of kind '{found}', which would be lost. Choose another name.")
 

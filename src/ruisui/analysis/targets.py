@@ -4,7 +4,7 @@ import codecs
 from pathlib import Path
 
 from ruisui.errors import OutputError
-from ruisui.files import PathLike, check_writable, reading
+from ruisui.files import PathLike, check_replaceable, reading
 from ruisui.store import check_not_model
 
 SOLR_HEADING = "# Mined by ruisui, best first. Read before use: opposites and fellows are neighbours too.\n"
@@ -25,10 +25,9 @@ def check_name(path: PathLike, advice: str) -> None:
 def check_target(path: PathLike) -> None:
     """A corpus or a search engine's own rules are CSV and text files too, so only an earlier result is replaced."""
     check_not_model(path)
-    check_writable(path)
-    if Path(path).exists() and Path(path).stat().st_size:
-        with reading(path) as old:
-            if not old.read(256).removeprefix(codecs.BOM_UTF8).startswith(_OWN_STARTS):
-                raise OutputError(
-                    f"{path} exists and is not an earlier result, so it may be your data. Choose another name."
-                )
+    check_replaceable(path, "an earlier result", _is_result)
+
+
+def _is_result(path: Path) -> bool:
+    with reading(path) as old:
+        return old.read(256).removeprefix(codecs.BOM_UTF8).startswith(_OWN_STARTS)
