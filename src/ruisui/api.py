@@ -10,7 +10,7 @@ from ruisui.files import PathLike
 from ruisui.text.reading import Corpus, Reading
 from ruisui.threads import thread_count
 from ruisui.training.settings import Contexts, Method, Settings, Weighting
-from ruisui.vectors import Vectors, model_file
+from ruisui.vectors import Vectors, check_vectors, model_file
 
 if TYPE_CHECKING:
     from ruisui.refinement.relations import Pairs
@@ -31,7 +31,10 @@ def train(
     subwords: bool = False,
     contexts: Contexts | None = None,
     weighting: Weighting | None = None,
+    vectors: Vectors | None = None,
     checkpoint: PathLike | None = None,
+    cluster: str | None = None,
+    workers: int | None = None,
     refine: bool = True,
     threads: int = 0,
     seed: int | None = None,
@@ -48,7 +51,8 @@ def train(
 
     `corpus` is a file, folder or glob, or an iterable of `Path`s, texts or token lists. Each keyword is the option of
     the same name in `ruisui train --help`. Settings that are left as None are chosen to suit the corpus's size.
-    `checkpoint` is a file in which `ranking` keeps its progress, and from which it resumes.
+    `vectors` are trained further, and get the text's new words. `checkpoint` is a file in which the run keeps its
+    progress, and from which the same call resumes; delete it once the result is safe.
     """
     reading = Reading(
         tokenizer=tokenizer,
@@ -60,8 +64,11 @@ def train(
         column=column,
         min_count=min_count,
     )
+    if vectors is not None:
+        check_vectors(vectors)
+    was_skipgram = vectors is not None and vectors.history.get("training", {}).get("method") == "skipgram"
     given: dict[str, Any] = {
-        "method": method or ("svd" if contexts or weighting else "cbow"),
+        "method": method or ("svd" if contexts or weighting else "skipgram" if was_skipgram else "cbow"),
         "dim": dim,
         "window": window,
         "negative": negative,
@@ -77,10 +84,10 @@ def train(
     chosen = {name: value for name, value in given.items() if value is not None}
     Settings.check(chosen)
 
-    from ruisui.training.methods import learn
+    from ruisui.training.methods import Arrangements, learn
 
-    vectors = learn(corpus, reading, chosen, checkpoint)
-    return _refine(vectors, threads=threads) if refine else vectors
+    learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, cluster, workers))
+    return _refine(learned, threads=threads) if refine else learned
 
 
 def refine(
@@ -104,8 +111,7 @@ def refine(
     """
     from ruisui.refinement import offsets, relations
 
-    if not isinstance(vectors, Vectors):
-        raise InputError(f"refine takes Vectors, not {vectors!r:.60}. Open a file with ruisui.load first.")
+    check_vectors(vectors)
     if method not in get_args(Refinement):
         raise InputError(f"There is no refinement {method!r}. Choose {' or '.join(get_args(Refinement))}.")
     supplied, withheld, start = list(relations.read_pairs(pairs, encoding)), list(withheld), vectors.unrefined()

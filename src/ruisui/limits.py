@@ -6,6 +6,7 @@ MAX_DIMENSION = 16_384
 MAX_WINDOW = 1_000
 MAX_NEGATIVE = 1_000
 MAX_THREADS = 1_024
+MAX_WORKERS = 256  # of a cluster, whose every pair exchanges rows
 MAX_EPOCHS = 100_000
 MAX_IMPORTED_NGRAM = 100  # characters, in a fastText model
 MAX_CELL_LENGTH = 1 << 28  # characters, in a table

@@ -34,7 +34,7 @@ class Case:
             matrix[:, :dim] = random.normal(size=(WORDS, dim)) * scale * dim**-0.25
 
     def run(self, kernel, rate):
-        inputs, outputs = Borrower(self.inputs, 0).addresses, Borrower(self.outputs, 0).addresses
+        inputs, outputs = Borrower(self.inputs).addresses, Borrower(self.outputs).addresses
         passage = Passage(
             inputs(self.tokens), outputs(self.tokens), self.first, self.last, outputs(self.noise), TURNOVER
         )
@@ -187,7 +187,7 @@ def test_ngrams_compose_a_word_and_all_take_its_change():
     means = [matrix[rows].mean(axis=0) for rows in parts]
     np.testing.assert_allclose(composition.word_vectors(matrix), means, atol=1e-6)
     tokens = np.array([2, 0, 2], np.int32)
-    with composition.composed(tokens, Borrower(matrix, 0), scratch) as addresses:
+    with composition.composed(tokens, Borrower(matrix), scratch) as addresses:
         for token, slot in zip(tokens, (addresses - scratch.ctypes.data) // scratch.strides[0], strict=True):
             scratch[slot] += token + 1
             expected[parts[token]] += token + 1

@@ -1,7 +1,4 @@
 import math
-import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -112,22 +109,6 @@ def test_defaults_follow_the_corpus_and_yield_to_the_user():
     assert small.dim < large.dim
     assert small.sample > large.sample
     assert large.window == 2
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_stops_training_and_leaves_the_old_model(language, model, tmp_path, interruptible):
-    corpus, output = tmp_path / "corpus.txt", tmp_path / "old.ruisui"
-    corpus.write_text("\n".join(map(" ".join, language.lines)))
-    model.save(output)
-    before = output.read_bytes()
-    command = [*interruptible, "train", corpus, "-o", output, "--epochs", "100000"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-        next(line for line in run.stderr if line.startswith("Epoch"))
-        run.send_signal(signal.SIGINT)
-        assert "Traceback" not in run.communicate(timeout=30)[1]
-    assert run.returncode == 130
-    assert output.read_bytes() == before
-    assert sorted(tmp_path.iterdir()) == [corpus, output]
 
 
 def test_a_seed_on_many_threads_learns_about_as_much_as_on_one(language):

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from ruisui.analysis.noise import Noise, against_noise
 from ruisui.analysis.rotation import procrustes, rotate
-from ruisui.analysis.words import check_vectors
 from ruisui.arrays import Floats, Ids, Mask
 from ruisui.errors import InputError, UnknownWordError
 from ruisui.progress import log
 from ruisui.refinement.space import Space
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
 from ruisui.vectors.search import inverse_norms, normalise
 from ruisui.vectors.terms import Key

@@ -5,14 +5,9 @@ import numpy as np
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.progress import log
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
 from ruisui.vectors.search import has_direction, normalise
-
-
-def check_vectors(vectors: Vectors) -> None:
-    if not isinstance(vectors, Vectors):
-        raise InputError(f"Vectors are needed, not {vectors!r:.60}. Open a file with ruisui.load first.")
 
 
 def frequent_units(vectors: Vectors, limit: int | None) -> tuple[Ids, Floats]:

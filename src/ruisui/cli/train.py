@@ -18,7 +18,7 @@ from ruisui.cli.corpus_options import (
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads, VectorsFile
 from ruisui.cli.output import print_json
 from ruisui.progress import log
-from ruisui.training.settings import Contexts, Method, Weighting
+from ruisui.training.settings import COUNT_BASED, Contexts, Method, Weighting
 
 if TYPE_CHECKING:
     from ruisui.vectors import Vectors
@@ -43,6 +43,15 @@ def train(
     weighting: Annotated[
         Weighting | None, Option(help="How they weigh it: positive pointwise, or local, mutual information.")
     ] = None,
+    vectors: Annotated[
+        Path | None, Option("--vectors", metavar="VECTORS", help="Train these further, and add the text's new words.")
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Train on this Ray cluster. local starts one here.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="How many shards the cluster trains.  [default: one for each machine]")
+    ] = None,
     refine: Annotated[bool, Option(help="Sharpen the vectors by formal analogy.")] = True,
     threads: Threads = 0,
     seed: Seed = None,
@@ -59,13 +68,16 @@ def train(
 ) -> None:
     """Learn word vectors from text, then refine them.
 
-    The settings that you leave out are chosen to suit the corpus's size.
+    The settings that you leave out are chosen to suit the corpus's size. After Ctrl-C or a crash, the same command
+    resumes from MODEL.checkpoint.
     """
     from ruisui import api, store
 
     store.check_target(output)
-    checkpoint = output.with_name(f"{output.name}.checkpoint") if method == "ranking" else None
-    vectors = api.train(
+    checkpoint = (
+        None if method in COUNT_BASED or contexts or weighting else output.with_name(f"{output.name}.checkpoint")
+    )
+    learned = api.train(
         corpus,
         method=method,
         dim=dim,
@@ -77,7 +89,10 @@ def train(
         subwords=subwords,
         contexts=contexts,
         weighting=weighting,
+        vectors=api.load(vectors) if vectors else None,
         checkpoint=checkpoint,
+        cluster=cluster,
+        workers=workers,
         refine=refine,
         threads=threads,
         seed=seed,
@@ -90,7 +105,7 @@ def train(
         encoding=encoding,
         column=column,
     )
-    _save(vectors, output, compact, json)
+    _save(learned, output, compact, json)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
 

@@ -1,20 +1,18 @@
 """The space that refining works in: unit vectors, with what mere frequency explains set aside."""
 
-import operator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ruisui.arrays import Floats
-from ruisui.progress import log
 from ruisui.vectors import Vectors
+from ruisui.vectors.frequency import likely_counts
 from ruisui.vectors.search import has_direction, inverse_norms, normalise
 
 _OUTPUT_WEIGHT = 0.5  # or 1 beside n-grams, where only the outputs know meaning apart from spelling
 _TREND_KEPT = 0.55  # the trend helps frequent words to win analogies, but makes all rare words look alike
 _TREND_RIDGE = 50  # words' worth of doubt, so that a tiny vocabulary has no trend
-_TYPICAL_COUNT = 400.0
 _BLOCK = 4096
 
 
@@ -39,7 +37,7 @@ class Space(NamedTuple):
             units *= inverse_norms(units)[:, None]
             _centre(units)
 
-        counts = _counts(vectors)
+        counts = likely_counts(vectors)
         level = np.log(counts)
         level = (level - level.mean()) / (level.std() or 1)
         terms = (np.column_stack([level, level**2 - level.var()]) * has_direction(units)[:, None]).astype(np.float32)
@@ -70,14 +68,3 @@ def _centre(units: Floats) -> Floats:
     units -= (units.sum(axis=0, dtype=np.float64) / max(present.sum(), 1)).astype(np.float32)
     units[~present] = 0
     return units
-
-
-def _counts(vectors: Vectors) -> NDArray[np.float64]:
-    """Other tools' files give only the order of the words, so guess by Zipf's law from a least count of 5."""
-    if vectors.counts is not None:
-        return np.maximum(vectors.counts, 1.0)
-    keys = [word.lower() for word in vectors.words]
-    if sum(map(operator.le, keys, keys[1:])) > max(0.9 * len(keys), 20):
-        log.warning("The words are in alphabetical order, which hides their frequency. They are treated alike.")
-        return np.full(len(keys), _TYPICAL_COUNT)
-    return 5 * (len(keys) / np.arange(1, len(keys) + 1)) ** 1.3

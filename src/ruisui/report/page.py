@@ -10,12 +10,12 @@ from string import Template
 from typing import Any
 
 from ruisui import __version__, store
-from ruisui.errors import InputError, OutputError
+from ruisui.errors import InputError
 from ruisui.evaluation.testfiles import read_test
-from ruisui.files import PathLike, check_not_input, check_writable, replacing
+from ruisui.files import PathLike, check_not_input, check_replaceable, replacing
 from ruisui.limits import MAX_MAPPED_WORDS
 from ruisui.threads import thread_count
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 
 _SCRIPTS = ("dom", "labels", "map", "explorer", "analogies", "patterns", "scores", "training", "main")
 _SIGNATURE = b'<meta name="generator" content="ruisui '
@@ -39,8 +39,7 @@ def write_report(
         column: The name or number, from 1, of a similarity file's rating column.
         encoding: The tests' encoding, if it is not UTF-8 or marked UTF-16.
     """
-    if not isinstance(vectors, Vectors):
-        raise InputError(f"write_report takes Vectors, not {vectors!r:.60}. Open a file with ruisui.load first.")
+    check_vectors(vectors)
     if not 2 <= map_size <= MAX_MAPPED_WORDS:
         raise InputError(f"A map cannot hold {map_size:,} words. Give --map-size from 2 to {MAX_MAPPED_WORDS:,}.")
     check_target(path, *tests)
@@ -58,10 +57,7 @@ def check_target(path: PathLike, *inputs: PathLike) -> None:
     for source in inputs:
         check_not_input(path, source)
     store.check_not_model(path)
-    check_writable(path)
-    target = Path(path)
-    if target.exists() and target.stat().st_size and target.suffix not in (".html", ".htm") and not is_page(target):
-        raise OutputError(f"{path} exists and is not a web page, so it may be your data. Choose another name.")
+    check_replaceable(path, "a web page", lambda old: old.suffix in (".html", ".htm") or is_page(old))
 
 
 def is_page(path: Path) -> bool:

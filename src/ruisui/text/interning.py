@@ -10,7 +10,7 @@ from ruisui import limits
 from ruisui.arrays import Ids
 from ruisui.errors import InputError
 from ruisui.text import kernels
-from ruisui.text.blocks import LIST_END, Block
+from ruisui.text.blocks import LIST_END, TOKEN_END, Block
 from ruisui.text.tokenizer import Tokenizer
 
 LINE_END = 0
@@ -42,6 +42,9 @@ class StringTable:
             text, last_gap, line_end, self._slots, self._spellings, self._starts, self.size, ids
         )
         return ids[:written]
+
+    def number(self, strings: Iterable[str]) -> Ids:
+        return self.intern(TOKEN_END.join(strings).encode(), is_split=True)
 
     def _reserve(self, strings: int, length: int) -> None:
         self._spellings = with_room(self._spellings, self.bytes_held + length)

@@ -1,8 +1,8 @@
 """What a corpus may be, and the settings for reading one."""
 
 import csv
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
 from typing import SupportsIndex, TypeAlias
@@ -23,7 +23,7 @@ Corpus: TypeAlias = PathLike | Iterable[PathLike | Document]
 
 @dataclass(frozen=True)
 class Reading:
-    """How a corpus becomes words. Each field is the command-line option of the same name."""
+    """How a corpus becomes words. Up to `min_count`, each field is the command-line option of the same name."""
 
     tokenizer: str = "auto"
     keep_case: bool = False
@@ -33,6 +33,10 @@ class Reading:
     encoding: str | None = None
     column: str | None = None
     min_count: int | None = None  # 5, or 1 for a tiny corpus
+    inherited: Tokenizer | None = None
+    """The tokeniser of a model that is trained further."""
+    known_words: Container[str] = field(default=(), repr=False)
+    """Those of such a model, which are kept however rare they are in this corpus."""
 
     def __post_init__(self) -> None:
         if self.tokenizer not in ("auto", *NAMES):
@@ -53,10 +57,12 @@ class Reading:
     @property
     def chosen_tokenizer(self) -> str | None:
         """The tokeniser's name, unless the text is to decide it."""
+        if self.inherited:
+            return self.inherited.name
         return "ja" if self.asks_for_japanese else None if self.tokenizer == "auto" else self.tokenizer
 
     def make_tokenizer(self, name: str) -> Tokenizer:
-        return Tokenizer(name, self.keep_case, self._segmenter() if name == "ja" else None)
+        return self.inherited or Tokenizer(name, self.keep_case, self._segmenter() if name == "ja" else None)
 
     def _segmenter(self) -> Segmenter:
         if self.user_dictionary is None:

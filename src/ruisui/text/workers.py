@@ -9,7 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack, suppress
 from typing import IO, TYPE_CHECKING, cast
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MAX_WORKERS = 16  # about as many as one reader can keep busy
 
 
-def segment_blocks(blocks: Iterable["Block"], segmenter: Segmenter, threads: int) -> Iterator["Block"]:
+def segment_blocks(blocks: Iterable["Block"], segmenter: Segmenter, threads: int) -> Generator["Block", None, None]:
     """Yield the blocks in order, with their text segmented."""
     own = threading.local()
 

@@ -57,11 +57,17 @@ class Composition:
 
     def word_vectors(self, matrix: Floats) -> Floats:
         composed = simd.aligned_rows(len(self.starts) - 1, matrix.shape[1])
-        _compose(Borrower(matrix, 0).addresses(self.rows), self.starts, composed, composed)
+        _compose(Borrower(matrix).addresses(self.rows), self.starts, composed, composed)
         return composed
 
     def subwords(self, matrix: Floats, dim: int) -> Subwords:
         return Subwords(matrix[list(self.ngrams.values()), :dim], *self.lengths, list(self.ngrams))
+
+    def parts(self, words: Ids) -> tuple[Ids, Counts]:
+        """The rows of these words end to end, and where each word's start."""
+        sizes = self.starts[words + 1] - self.starts[words]
+        starts = np.append(0, np.cumsum(sizes))
+        return self.rows[np.arange(starts[-1]) + np.repeat(self.starts[words] - starts[:-1], sizes)], starts
 
     @contextmanager
     def composed(self, tokens: Ids, rows: Borrower, scratch: Floats) -> Iterator[Counts]:
@@ -70,9 +76,8 @@ class Composition:
         A word is composed once however often it occurs, so this is for passages short enough that little goes stale.
         """
         words, slots = np.unique(tokens, return_inverse=True)
-        sizes = self.starts[words + 1] - self.starts[words]
-        starts = np.append(0, np.cumsum(sizes))
-        parts = rows.addresses(self.rows[np.arange(starts[-1]) + np.repeat(self.starts[words] - starts[:-1], sizes)])
+        numbers, starts = self.parts(words)
+        parts = rows.addresses(numbers)
         before, after = scratch[: len(words)], scratch[len(words) : 2 * len(words)]
         _compose(parts, starts, before, after)
         yield after.ctypes.data + slots * after.strides[0]

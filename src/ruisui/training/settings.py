@@ -103,6 +103,8 @@ class Settings:
                 if name not in ("negative", "lr"):  # those two only tune; the others ask for other vectors
                     raise InputError(f"{message} Change one of them.")
                 log.warning(f"{message} It has no effect.")
+        for name in sorted(chosen.keys() & {"window", "sample"}) if chosen.get("contexts") == "dependency" else ():
+            log.warning(f"--{name} is for --contexts window. It has no effect on dependency contexts.")
 
     @classmethod
     def for_corpus(cls, tokens: int, words: int, **chosen: Any) -> Self:

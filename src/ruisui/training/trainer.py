@@ -1,107 +1,107 @@
-"""Run the epochs: the order of the text, the learning rate, the progress and the loss."""
+"""Run word2vec's epochs, on threads or on a cluster: the progress, the loss, checkpoints and resuming."""
 
 import math
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Iterator
+from typing import Protocol
 
-import numpy as np
-
+from ruisui.checkpoint import Checkpoint, Position
 from ruisui.errors import DivergedError, InputError
+from ruisui.interrupts import uninterrupted
 from ruisui.progress import bar, log
-from ruisui.text.encoding import EncodedCorpus
-from ruisui.training.model import Model, Piece
+from ruisui.training.model import Model
 from ruisui.training.settings import Settings
-from ruisui.training.team import Team
-from ruisui.vectors import Vectors
+from ruisui.training.worker import Score
 
-_LONGEST_PIECE = 32_768  # ids
-_SHORTEST_SPAN = 1024
-_MOST_SPANS = 65_536  # on a large corpus, reads are long enough for a disk
-_MOST_WORK = 2 * 10**9  # multiplications in a piece, so that Ctrl-C is answered whatever the settings
 _LEAST_USEFUL_RATE = 1e-3
-_TOKENS_A_THREAD = 20_000
-_TOKENS_A_SEEDED_THREAD = 130_000  # so that lockstep merges over a hundred times an epoch
 
 
-def train(corpus: EncodedCorpus, settings: Settings) -> Vectors:
-    """Learn word2vec's input vectors. The output vectors come along, for refining."""
-    random = np.random.default_rng(settings.seed)
-    model = Model(corpus, settings, random)
-    tokens = int(corpus.counts.sum())
-    threads = min(
-        settings.threads, math.ceil(tokens / (_TOKENS_A_THREAD if settings.seed is None else _TOKENS_A_SEEDED_THREAD))
-    )
-    losses: list[float | None] = []
-    with ThreadPoolExecutor(threads) as pool, bar("Training", tokens * settings.epochs, "words") as advance:
-        team = Team(model, threads, pool)
-        for epoch in range(settings.epochs):
-            began, total_loss, predictions = time.perf_counter(), 0.0, 0
-            remaining = _pieces(len(corpus), epoch, threads, settings, random)
-            while pieces := list(islice(remaining, team.pieces_a_round)):
-                for loss, count in team.train(pieces):
-                    total_loss, predictions = total_loss + loss, predictions + count
-                _check_loss(total_loss / max(predictions, 1), epoch, settings)
-                advance(sum(piece.size for piece in pieces) * tokens / len(corpus))
-            losses.append(total_loss / predictions if predictions else None)
-            _report(epoch, settings.epochs, losses[-1], tokens, time.perf_counter() - began)
-    _check_trained(losses, corpus, settings)
-    history = {"corpus": corpus.report, "training": settings.to_json(), "losses": losses}
-    return replace(model.finish(), history=history)
+class Crew(Protocol):
+    def rounds(self, epoch: int, first: int) -> Iterator[Callable[[], Score]]:
+        """An epoch's rounds, from the `first` on. The model changes only while one is called, which is brief."""
 
 
-def _pieces(size: int, epoch: int, threads: int, settings: Settings, random: np.random.Generator) -> Iterator[Piece]:
-    """An epoch's text in short spans, shuffled so that no topic has the last word. The rate falls to zero."""
-    affordable = _MOST_WORK // (settings.dim * settings.window * (2 + settings.negative))
-    # Threads must merge many times an epoch, however small the corpus.
-    length = max(min(_LONGEST_PIECE, max(size // (256 * threads), 1024), affordable), 2 * settings.window)
-    span = min(length, max(_SHORTEST_SPAN, 100 * settings.window, size // _MOST_SPANS))
-    # The cuts move from epoch to epoch, so that no pair of words is always split.
-    cuts = np.unique(np.append(np.arange(random.integers(span), size, span), [0, size]))
-    spans = random.permutation(np.column_stack([cuts[:-1], cuts[1:]]))
-    done = epoch * size
-    for first in range(0, len(spans), length // span):
-        rate = settings.lr * (1 - done / (settings.epochs * size))
-        piece = Piece(spans[first : first + length // span].tolist(), rate, int(random.integers(2**63)))
-        done += piece.size
-        yield piece
+class Trainer:
+    def __init__(self, model: Model, position: Position, checkpoint: Checkpoint | None) -> None:
+        self._model, self._settings, self._position, self._checkpoint = model, model.settings, position, checkpoint
+        self._tokens = int(model.vocabulary.counts.sum())
+
+    def run(self, crew: Crew) -> list[float | None]:
+        """Train the model to the end, and return each epoch's loss."""
+        epochs = self._settings.epochs
+        try:
+            with bar("Training", self._tokens * epochs * (1 - self._position.done(epochs)), "words") as advance:
+                while self._position.epoch < epochs:
+                    self._train_epoch(crew, advance)
+            self._check_trained()
+        except KeyboardInterrupt:
+            if self._checkpoint and self._position.done(epochs):
+                self._save()
+                log.warning(f"Stopped at {self._position.done(epochs):.0%}. The same command will resume from there.")
+            raise
+        except (DivergedError, _NothingLearnedError):
+            if self._checkpoint:  # it could only fail again, and would stand in the way of other settings
+                self._checkpoint.path.unlink(missing_ok=True)
+            raise
+        if self._checkpoint and self._checkpoint.exists:  # a run that was short is cheaper to repeat than to save
+            self._save()
+        return self._position.losses
+
+    def _train_epoch(self, crew: Crew, advance: Callable[[float], None]) -> None:
+        position, began, share_before = self._position, time.perf_counter(), self._position.share
+        for train_round in crew.rounds(position.epoch, position.batches):
+            with uninterrupted():
+                score = train_round()
+                position.advance(*score)
+                self._check_loss()
+            advance(score.share * self._tokens)
+            if self._checkpoint and self._checkpoint.is_due:
+                self._save()
+        self._position = position.next_epoch()
+        if position.share > share_before:
+            self._report((time.perf_counter() - began) / (position.share - share_before))
+
+    def _save(self) -> None:
+        if self._checkpoint:
+            self._checkpoint.save(self._position, self._model.matrices)
+
+    def _check_loss(self) -> None:
+        untrained, loss, lr = _untrained_loss(self._settings), self._position.mean_loss, self._settings.lr
+        if not loss < 2 * untrained:
+            raise DivergedError(
+                f"Training diverged in epoch {self._position.epoch + 1}: the loss began at {untrained:.3g} and is "
+                f"{loss:.3g}. --lr {lr:g} is too high for these settings; try {min(lr / 4, 0.025):g}."
+            )
+
+    def _check_trained(self) -> None:
+        settings, report = self._settings, self._model.vocabulary.report
+        measured = [loss for loss in self._position.losses if loss is not None]
+        if not measured:
+            raise _NothingLearnedError(
+                f"Nothing was learned: no two kept words share a line, in {report['documents']:,} documents of "
+                f"{report['tokens']:,} tokens. Put each sentence on one line, check --tokenizer, or raise --sample."
+            )
+        if min(measured) > (1 - 1e-4) * _untrained_loss(settings):
+            finding = (
+                f"the loss is still {measured[-1]:.3f} after {settings.epochs:,} epochs of "
+                f"{report['tokens']:,} tokens at --lr {settings.lr:g}. Raise --epochs or --lr, or add text."
+            )
+            if settings.lr < _LEAST_USEFUL_RATE:
+                raise _NothingLearnedError(f"Nothing was learned: {finding}")
+            log.warning(f"Very little was learned: {finding}")  # as in a quick trial on a few lines
+
+    def _report(self, seconds: float) -> None:
+        epoch, epochs, loss = self._position.epoch, self._settings.epochs, self._position.losses[-1]
+        if (epoch - 1) % math.ceil(epochs / 25) == 0 or epoch == epochs:  # a tiny corpus takes hundreds
+            log.info(
+                f"Epoch {epoch}/{epochs}: loss {math.nan if loss is None else loss:.4f}, "
+                f"{self._tokens / seconds:,.0f} words/s, {seconds * (epochs - epoch):,.0f} s left"
+            )
+
+
+class _NothingLearnedError(InputError):
+    pass
 
 
 def _untrained_loss(settings: Settings) -> float:
     return (1 + settings.negative) * math.log(2)
-
-
-def _check_loss(loss: float, epoch: int, settings: Settings) -> None:
-    untrained = _untrained_loss(settings)
-    if not loss < 2 * untrained:
-        raise DivergedError(
-            f"Training diverged in epoch {epoch + 1}: the loss began at {untrained:.3g} and is {loss:.3g}. "
-            f"--lr {settings.lr:g} is too high for these settings; try {min(settings.lr / 4, 0.025):g}."
-        )
-
-
-def _check_trained(losses: list[float | None], corpus: EncodedCorpus, settings: Settings) -> None:
-    measured = [loss for loss in losses if loss is not None]
-    if measured and min(measured) > (1 - 1e-4) * _untrained_loss(settings):
-        finding = (
-            f"the loss is still {measured[-1]:.3f} after {settings.epochs:,} epochs of "
-            f"{corpus.report['tokens']:,} tokens at --lr {settings.lr:g}. Raise --epochs or --lr, or add text."
-        )
-        if settings.lr < _LEAST_USEFUL_RATE:
-            raise InputError(f"Nothing was learned: {finding}")
-        log.warning(f"Very little was learned: {finding}")  # as in a quick trial on a few lines
-    if not measured:
-        raise InputError(
-            f"Nothing was learned: no two kept words share a line, in {corpus.report['documents']:,} documents of "
-            f"{corpus.report['tokens']:,} tokens. Put each sentence on one line, check --tokenizer, or raise --sample."
-        )
-
-
-def _report(epoch: int, epochs: int, loss: float | None, tokens: int, seconds: float) -> None:
-    if epoch % math.ceil(epochs / 25) == 0 or epoch == epochs - 1:  # a tiny corpus takes hundreds
-        log.info(
-            f"Epoch {epoch + 1}/{epochs}: loss {math.nan if loss is None else loss:.4f}, "
-            f"{tokens / seconds:,.0f} words/s, {seconds * (epochs - epoch - 1):,.0f} s left"
-        )

@@ -230,3 +230,8 @@ class Vectors:
         from ruisui.vectors.gensim import to_gensim
 
         return to_gensim(self)
+
+
+def check_vectors(vectors: object) -> None:
+    if not isinstance(vectors, Vectors):
+        raise InputError(f"Vectors are needed, not {vectors!r:.60}. Open a file with ruisui.load first.")
