@@ -1,1 +1,26 @@
-"""Sentence meaning: trees, paraphrases, search and classification."""
+"""Sentence meaning: train or load a model, then compare, search, classify or parse."""
+
+from ruisui.sentences.classifier import Classifier, Phrase, Prediction
+from ruisui.sentences.collection import Collection, Hit
+from ruisui.sentences.explanation import Explanation, Match
+from ruisui.sentences.matcher import Matcher
+from ruisui.sentences.model import Model
+from ruisui.sentences.saving import load
+from ruisui.sentences.training import train
+from ruisui.sentences.treebank import Tree, read_trees
+
+__all__ = [
+    "Classifier",
+    "Collection",
+    "Explanation",
+    "Hit",
+    "Match",
+    "Matcher",
+    "Model",
+    "Phrase",
+    "Prediction",
+    "Tree",
+    "load",
+    "read_trees",
+    "train",
+]

@@ -1,0 +1,80 @@
+"""What every sentence model is: word vectors, and a way to give text its trees."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ruisui.arrays import Ids
+from ruisui.files import PathLike
+from ruisui.sentences.autoencoder import Autoencoder
+from ruisui.sentences.lexicon import Lexicon, Words
+from ruisui.sentences.parser import Parser
+from ruisui.sentences.records import read_texts
+from ruisui.sentences.tokens import Sentences
+from ruisui.sentences.treebank import Tree, flatten, read_trees, unflatten
+from ruisui.text.reading import Corpus
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Alone, it is a parser. `Matcher` and `Classifier` add to it."""
+
+    KIND: ClassVar[str] = "sentence parser"
+
+    lexicon: Lexicon
+    autoencoder: Autoencoder | None
+    parser: Parser | None
+    """Without one, trees come from the autoencoder."""
+    history: Mapping[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<{self.KIND.capitalize()}: {len(self.lexicon.vectors):,} words>"
+
+    def parse(
+        self, texts: Corpus, *, binary: bool = False, encoding: str | None = None, column: str | None = None
+    ) -> list[Tree]:
+        """A tree for each line. A parser's trees have only the constituents, unless `binary` asks for every merge."""
+        sentences = self.lexicon.read(read_texts(texts, encoding, column))
+        return unflatten(sentences, self.depths(sentences, self.lexicon.look_up(sentences.forms), binary))
+
+    def depths(self, sentences: Sentences, words: Words, binary: bool = True) -> Ids:
+        if self.parser:
+            return self.parser.depths(sentences, words, binary)
+        assert self.autoencoder
+        return self.autoencoder.depths(sentences, words)
+
+    def evaluate(self, data: Any, *, encoding: str | None = None) -> dict[str, Any]:
+        """Unlabelled brackets of two or more of the treebank's own words, beside those of right-branching trees."""
+        trees = read_trees(data, encoding)
+        sentences = flatten(trees)[0]
+        found = unflatten(sentences, self.depths(sentences, self.lexicon.look_up(sentences.forms), binary=False))
+        branching = [tree._replace(depths=list(range(len(tree.words)))) for tree in trees]
+        baseline = _bracket_scores(trees, branching)["f1"]
+        return {"sentences": len(trees), **_bracket_scores(trees, found), "right_branching_f1": baseline}
+
+    def info(self) -> dict[str, Any]:
+        """What the model holds and how it was made, as JSON can hold it."""
+        vectors, trees = self.lexicon.vectors, "parser" if self.parser else "greedy"
+        return {"kind": self.KIND, "words": len(vectors), "dim": vectors.dim, "trees": trees, **self.history}
+
+    def save(self, path: PathLike) -> None:
+        """The file holds the word vectors too."""
+        from ruisui.sentences import saving
+
+        saving.save(self, path)
+
+
+def _bracket_scores(truth: list[Tree], found: list[Tree]) -> dict[str, float]:
+    tally: Counter[str] = Counter()
+    for true, guessed in zip(map(Tree.brackets, truth), map(Tree.brackets, found), strict=True):
+        tally.update(right=len(true & guessed), guessed=len(guessed), true=len(true))
+    return f_scores(**tally)
+
+
+def f_scores(right: int, guessed: int, true: int) -> dict[str, float]:
+    return {
+        "precision": right / max(guessed, 1),
+        "recall": right / max(true, 1),
+        "f1": 2 * right / max(guessed + true, 1),
+    }

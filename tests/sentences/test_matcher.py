@@ -1,0 +1,187 @@
+import csv
+import re
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+from sklearn.metrics import accuracy_score, f1_score
+
+import ruisui
+from ruisui import RuisuiError, sentences
+from ruisui.text.tokenizer import Tokenizer
+
+
+@pytest.fixture
+def saved(matcher, tmp_path):
+    matcher.save(tmp_path / "matcher")
+    return tmp_path / "matcher"
+
+
+def tabbed(rows):
+    return ["\t".join(map(str, row)) for row in rows]
+
+
+def test_the_commands_give_what_python_gives_and_the_model_stands_alone(cli, world, matcher, write, tmp_path):
+    world.vectors.save(tmp_path / "v")
+    pairs, test = write("train", tabbed(world.paraphrases(300, 0))), world.paraphrases(100, 1)
+    assert cli("sentence", "train", pairs, "-o", tmp_path / "m", "--vectors", tmp_path / "v").code == 0
+    (tmp_path / "v").unlink()
+    results = cli("sentence", "compare", tmp_path / "m", write("test", tabbed(test)), "--json").json
+    assert results == [{"score": score, "paraphrase": score >= 0.5} for score in matcher.compare(test).tolist()]
+
+    truth, guessed = [row[2] for row in test], [each["paraphrase"] for each in results]
+    scores = cli("sentence", "evaluate", tmp_path / "m", tmp_path / "test", "--json").json
+    assert scores["accuracy"] == pytest.approx(accuracy_score(truth, guessed))
+    assert scores["f1"] == pytest.approx(f1_score(truth, guessed))
+    assert scores["accuracy"] > 0.9
+    assert np.mean([each["score"] for each in results]) == pytest.approx(np.mean(truth), abs=0.05)
+
+
+def test_order_and_company_do_not_change_a_score(matcher, world):
+    pairs = [row[:2] for row in world.pairs(50, 2)]
+    scores = matcher.compare(pairs)
+    np.testing.assert_array_equal(matcher.compare([pair[::-1] for pair in pairs]), scores)
+    np.testing.assert_allclose([matcher.similarity(*pair) for pair in pairs[:10]], scores[:10], atol=1e-4)
+
+
+@pytest.mark.parametrize("is_trained", [True, False])
+def test_odd_sentences(matcher, world, is_trained):
+    model = matcher if is_trained else sentences.train(["no labels here"], world.vectors)
+    (noun, synonym), (other, _) = world.nouns[:2]
+    paragraph = " ".join(a for a, *_ in world.pairs(84, 5))
+    for text in "", "?!", noun, "zzyzx qwrt", paragraph:
+        assert model.similarity(text, text.upper()) == 1
+    assert model.similarity("", noun) == model.similarity("?!", "...") == 0
+    assert model.similarity(noun, synonym) > model.similarity(noun, other)
+    assert model.similarity("zzyzx qwrt plomb", "zzyzx qwrt plombs") > model.similarity("zzyzx qwrt", "hjkl nnnw")
+    for unlike in (noun, other), ("zzyzx qwrt", "hjkl nnnw"), (paragraph, noun):
+        assert 0 <= model.similarity(*unlike) < model.threshold
+    assert model.similarity(paragraph, f"{paragraph} {noun}") > model.threshold
+    assert model.explain("", noun).unmatched == ([], [noun])
+    assert len(model.compare([])) == 0
+    with pytest.raises(RuisuiError, match="limit is 2,500"):
+        model.similarity(paragraph * 6, noun)
+
+
+def test_plain_vectors_compare_without_training(cli, world, write, tmp_path):
+    world.vectors.save(tmp_path / "v")
+    test = write("test", tabbed(world.pairs(100, 1)))
+    assert cli("sentence", "evaluate", tmp_path / "v", test, "--json").json["spearman"] > 0.75
+
+
+def test_grades_retrain_the_word_vectors(cli, world, tmp_path):
+    """These vectors know no synonyms, so only the grades can teach them."""
+    noise = np.random.default_rng(0).normal(size=world.vectors.matrix.shape)
+    vectors = ruisui.Vectors(world.vectors.words, noise, world.vectors.counts, Tokenizer("words"))
+    test = world.pairs(200, 1)
+    before = sentences.train(["no labels"], vectors).evaluate(test)["spearman"]
+    model = sentences.train(world.pairs(3000, 0), vectors, autoencoder="plain", output=tmp_path / "m")
+    after = model.evaluate(test)["spearman"]
+    assert after == pytest.approx(spearmanr(model.compare(test), [row[2] for row in test])[0])
+    assert after > before + 0.1
+
+    assert cli("sentence", "export", tmp_path / "m", tmp_path / "out.txt").code == 0
+    moved = ruisui.load(tmp_path / "out.txt")
+    assert np.mean([moved.similarity(*pair) - vectors.similarity(*pair) for pair in world.nouns.tolist()]) > 0.1
+
+
+def test_japanese_is_segmented_even_for_imported_vectors():
+    vectors = ruisui.Vectors(["猫", "犬", "が", "走る", "寝る"], np.eye(5))
+    model = sentences.train([("猫が走る。犬が寝る。", "犬が走るのを見ました。")], vectors)
+    assert model.explain("猫が走る。", "犬が寝る。").first.words == ["猫", "が", "走る"]
+
+
+def test_explanations(cli, world, saved, tmp_path):
+    (a, b), (c, _), (d, _) = world.nouns[:3]
+    pair = f"{a} {c} <script>", f"{d} {b} \x1b[2J"
+    (result,) = cli("sentence", "compare", saved, *pair, "--explain", "--json", "--heat-map", tmp_path / "h.html").json
+    assert [(match["first"], match["second"]) for match in result["matches"]] == [(a, b)]
+    assert (result["unmatched"][0][0], result["unmatched"][1][0]) == (c, d)
+    page = (tmp_path / "h.html").read_text("utf-8")
+    assert page.count("<td") == (2 * 5 - 1) * (2 * 3 - 1) + 15 * 15
+    assert "&lt; script &gt;" in page
+    shown = cli("sentence", "compare", saved, *pair, "--explain").out
+    assert re.search(rf"0\.\d\d +{a} +{b}", shown)
+    assert "\x1b" not in shown
+
+
+def test_csv_keeps_text_as_text(cli, saved, tmp_path):
+    assert cli("sentence", "compare", saved, "=1+1", "=1+1", "--csv", tmp_path / "o.csv").out == ""
+    rows = list(csv.reader((tmp_path / "o.csv").read_text("utf-8-sig").splitlines()))
+    assert rows == [["score", "paraphrase", "first", "second"], ["1.0", "yes", "'=1+1", "'=1+1"]]
+
+
+def test_mistakes_exit_2_and_lose_nothing(cli, world, saved, write, tmp_path):
+    world.vectors.save(vectors := tmp_path / "v")
+    world.vectors.save(others := tmp_path / "w")
+    pairs, same = write("p", tabbed(world.paraphrases(9, 0))), write("same", ["a b\tc d\t1", "e f\tg h\t1"])
+    cut = write("cut", saved.read_bytes()[:-9])
+    files = {path: path.read_bytes() for path in (vectors, others, pairs, saved)}
+    train = "train", "--vectors", vectors, "-o"
+    for arguments, message in [
+        ((*train, pairs, pairs), "overwrite the input"),
+        ((*train, others, pairs), "kind 'vectors'"),
+        ((*train, saved, write("t", world.trees(3, 0))), "kind 'sentence matcher'"),
+        ((*train, saved, same), "has the label 1"),
+        ((*train, saved, write("empty", [])), "no rows"),
+        ((*train, saved, pairs, "--epochs", 3), "--epochs is for"),
+        (("compare", pairs, saved), "not a ruisui model"),
+        (("compare", cut, pairs), "damaged"),
+        (("compare", saved, pairs, "--csv", pairs), "overwrite the input"),
+        (("compare", saved, pairs, "--heat-map", others), "would be lost"),
+        (("evaluate", saved, write("bare", ["a b\tc d"])), "no labelled pairs"),
+        (("classify", saved, pairs), "labelled texts"),
+    ]:
+        run = cli("sentence", *arguments)
+        assert (run.code, run.out) == (2, "")
+        assert message in run.err
+    assert files == {path: path.read_bytes() for path in files}
+
+
+def test_search_reranks_and_a_saved_collection_agrees(cli, world, matcher, saved, write, tmp_path):
+    random = np.random.default_rng(0)
+    ideas = random.integers(40, size=(400, 4))
+    texts = ["", *(world.say(idea, random) for idea in ideas)]
+    queries = [world.say(idea, random) for idea in ideas[:10]]
+    found = cli("sentence", "search", saved, write("c.txt", texts), *queries, "", "-k", 3, "--json").json
+    assert found.pop("") == []
+    assert [hits[0]["line"] for hits in found.values()] == list(range(2, 12))
+    for query, hits in found.items():
+        scores = [hit["score"] for hit in hits]
+        assert scores == sorted(scores, reverse=True)
+        np.testing.assert_allclose(scores, matcher.compare([(query, hit["text"]) for hit in hits]), atol=1e-4)
+    assert cli("sentence", "index", saved, tmp_path / "c.txt", "-o", tmp_path / "c").code == 0
+    assert cli("sentence", "search", tmp_path / "c", "--queries", write("q", queries), "-k", 3, "--json").json == found
+
+
+def test_the_approximate_index_finds_the_same(world, matcher, tmp_path):
+    pytest.importorskip("faiss")
+    random = np.random.default_rng(0)
+    exact = sentences.Collection.of(matcher, [" ".join(row) for row in random.choice(world.nouns.ravel(), (60_000, 3))])
+    exact.indexed().save(tmp_path / "c")
+    indexed = sentences.load(tmp_path / "c")
+    assert indexed.vectors.search_index.nearest(indexed.vectors.candidates, matcher.embed(["the"]), 30)
+    for query in exact.texts[:5]:
+        assert indexed.search(query, 1) == exact.search(query, 1)
+
+
+def test_dedupe(cli, world, matcher, saved, write):
+    random = np.random.default_rng(1)
+    ideas = np.arange(40).reshape(10, 4)
+    owners = [*range(10), *[3] * 25, 7]
+    texts = [*(world.say(ideas[n], random) for n in owners), "", ""]
+    texts[-3] = texts[7].upper()
+    groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--json").json
+    assert [[hit["line"] - 1 for hit in group] for group in groups] == [[3, *range(10, 35)], [7, 35]]
+    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique").out.split("\n")[:-1] == [
+        *texts[:10],
+        "",
+        "",
+    ]
+
+
+def test_a_chain_of_small_changes_joins_no_unlike_texts(world, matcher):
+    texts = [" ".join(world.nouns[n : n + 12, 0]) for n in range(28)]
+    groups = sentences.Collection.of(matcher, texts).duplicates(0.6)
+    assert len(groups) > 1
+    assert all(matcher.similarity(group[0].text, hit.text) >= 0.6 for group in groups for hit in group)
