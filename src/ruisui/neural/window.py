@@ -22,7 +22,7 @@ class WindowNetwork(NamedTuple):
     output: Floats
 
     @classmethod
-    def random(cls, dim: int, window: int, hidden: int, random: np.random.Generator) -> "WindowNetwork":
+    def random(cls, dim: int, context_words: int, hidden: int, random: np.random.Generator) -> "WindowNetwork":
         """A random network whose score already grows with the likeness of the centre to its context.
 
         Where hardtanh is straight, the context adds the same to a true and a corrupt window, and so learns nothing.
@@ -30,7 +30,7 @@ class WindowNetwork(NamedTuple):
         """
         centre = random.normal(0, dim**-0.5, (dim, hidden))
         corners, signs = random.choice([-1, 1], (2, hidden))
-        context = np.tile(centre * -corners * signs, (2 * window, 1)) / np.sqrt(2 * window)
+        context = np.tile(centre * -corners * signs, (context_words, 1)) / np.sqrt(context_words)
         return cls(*(part.astype(np.float32) for part in (context, centre, corners, signs / np.sqrt(hidden))))
 
     def from_context(self, contexts: jax.Array) -> jax.Array:

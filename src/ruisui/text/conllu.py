@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ruisui.errors import InputError
 
 SUFFIX = ".conllu"
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
-_COLUMNS = 10
 _START = re.compile(r"(\s*#.*\n)*+\s*1(-\d+)?(\t[^\t\n]+){9}\t*(\n|\Z)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a contraction's span, or an elided word
 
@@ -30,20 +30,33 @@ def text_of(sentence: list[Word]) -> str:
 
 def read_sentences(lines: Iterable[str], origin: str) -> Iterator[list[Word]]:
     rows: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(map(str.strip, lines), 1):
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
-        if rows and (not line or cells[0] == "1"):  # files that were joined may lack the blank line
+    for number, line in enumerate(lines, 1):
+        if rows and (not line.strip() or starts_sentence(line)):
             yield _sentence(rows, origin)
             rows = []
-        if line and not line.startswith("#") and not _NOT_A_WORD.fullmatch(cells[0]):
-            if len(cells) != _COLUMNS or cells[0] != str(len(rows) + 1):
-                raise InputError(
-                    f"Line {number:,} of {origin} should be word {len(rows) + 1} of a CoNLL-U sentence, in "
-                    f"{_COLUMNS} columns split by tabs, but it has {len(cells)} and starts {line[:30]!r}."
-                )
+        if cells := word_cells(line, number, len(rows), origin):
             rows.append((number, cells))
     if rows:
         yield _sentence(rows, origin)
+
+
+def starts_sentence(line: str) -> bool:
+    """Files that were joined may lack the blank line before it."""
+    return line.split(maxsplit=1)[:1] == ["1"]
+
+
+def word_cells(line: str, number: int, place: int, origin: str) -> list[str] | None:
+    """The cells of the word that is due at `place` in its sentence, or None for a line that is not a word."""
+    line = line.strip()
+    cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+    if not line or line.startswith("#") or _NOT_A_WORD.fullmatch(cells[0]):
+        return None
+    if len(cells) != len(COLUMNS) or cells[0] != str(place + 1):
+        raise InputError(
+            f"Line {number:,} of {origin} should be word {place + 1} of a CoNLL-U sentence, in "
+            f"{len(COLUMNS)} columns split by tabs, but it has {len(cells)} and starts {line[:30]!r}."
+        )
+    return cells
 
 
 def _sentence(rows: list[tuple[int, list[str]]], origin: str) -> list[Word]:

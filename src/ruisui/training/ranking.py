@@ -38,7 +38,7 @@ def defaults(tokens: int, words: int) -> dict[str, Any]:
 
 def train(corpus: EncodedCorpus, settings: Settings, checkpoint: PathLike | None = None) -> Vectors:
     """Resume from `checkpoint` if it exists, and keep it up to date. The caller deletes it once the result is safe."""
-    _check(corpus, settings)
+    check(corpus, settings)
     windows = Windows(corpus, settings, _groups(len(corpus), settings))
     job = Job(
         start=partial(_start, len(corpus.words), settings),
@@ -60,7 +60,7 @@ def train(corpus: EncodedCorpus, settings: Settings, checkpoint: PathLike | None
     return Vectors(corpus.words, parameters.tables["words"][:-1], corpus.counts, corpus.tokenizer, history=history)
 
 
-def _check(corpus: EncodedCorpus, settings: Settings) -> None:
+def check(corpus: EncodedCorpus, settings: Settings) -> None:
     if _inputs(settings) > _MOST_INPUTS:
         raise InputError(
             f"--window {settings.window} and --dim {settings.dim} give the network {_inputs(settings):,} inputs, "
@@ -91,7 +91,8 @@ def _groups(ids: int, settings: Settings) -> int:
 
 def _start(words: int, settings: Settings, random: np.random.Generator) -> Parameters:
     table = _START_SPREAD * random.standard_normal((words + 1, settings.dim), np.float32)
-    return Parameters(WindowNetwork.random(settings.dim, settings.window, _hidden(settings), random), {"words": table})
+    network = WindowNetwork.random(settings.dim, 2 * settings.window, _hidden(settings), random)
+    return Parameters(network, {"words": table})
 
 
 def _identity(corpus: EncodedCorpus, settings: Settings) -> dict[str, Any]:

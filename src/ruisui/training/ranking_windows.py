@@ -9,7 +9,7 @@ from ruisui.arrays import Counts, Ids, Mask
 from ruisui.neural.step import Batch
 from ruisui.neural.window import ranking_loss
 from ruisui.text.encoding import BREAK, EncodedCorpus
-from ruisui.training.sampling import keep_chances, noise_stream
+from ruisui.training.sampling import keep_shares, noise_stream
 from ruisui.training.settings import Settings
 
 GROUP = 32  # windows that share their corrupt words
@@ -27,9 +27,10 @@ class Windows:
     def __init__(self, corpus: EncodedCorpus, settings: Settings, groups: int) -> None:
         self._corpus, self._settings, self._groups = corpus, settings, groups
         self._offsets = np.delete(np.arange(-settings.window, settings.window + 1), settings.window)
-        self._keep = keep_chances(corpus.counts, settings.sample)
+        shares = keep_shares(corpus.counts, settings.sample)
+        self._keep = np.append(shares, 0)  # the last is for BREAK
         random = np.random.default_rng(0)  # so that runs with different seeds are judged alike
-        self._noise = noise_stream(np.ceil(corpus.counts * (self._keep[:-1] / 2**31)).astype(np.int64), random)
+        self._noise = noise_stream(np.ceil(corpus.counts * shares).astype(np.int64), random)
 
         wanted = min(_HELD_OUT_SHARE * len(corpus), _MOST_HELD_OUT)
         self._period = math.ceil(len(corpus) * _STRETCH / wanted)
@@ -61,7 +62,7 @@ class Windows:
 
     def _batches(self, ids: Ids, is_centre: Mask, share: float, random: np.random.Generator) -> Iterator[Batch]:
         """Thin out `ids`, and yield the windows around the centres that are left, in random order."""
-        kept = random.integers(2**31 - 1, size=len(ids)) < self._keep[ids]
+        kept = random.random(len(ids)) < self._keep[ids]
         words, lines = ids[kept], np.cumsum(ids == BREAK)[kept]
         has_context = np.bincount(lines)[lines] > 1
         centres = random.permutation(np.flatnonzero(is_centre[kept] & has_context))
