@@ -1,0 +1,133 @@
+"""Files with a word on each line: CoNLL-U, and CoNLL's columns. Every line is kept, to be written back."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from ruisui.errors import InputError
+from ruisui.files import PathLike, read_lines
+from ruisui.tagging.spans import BRACKETS
+from ruisui.text import conllu
+
+_SAMPLE_LINES = 2_000
+_SPACES = re.compile(" +")
+_COMMENT = re.compile(r"#\s*[\w. ]+ = |# ?(newdoc|newpar|begin document|end document)\b")
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass
+class Block:
+    """A sentence, with the lines around it that are not words. It may have no words."""
+
+    first_line: int
+    lines: list[str] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+    def column(self, index: int) -> list[str]:
+        return [row.cells[index] for row in self.rows]
+
+
+class ColumnFile:
+    """Its layout is known from its first lines, and the rest is read as it is needed, once."""
+
+    def __init__(self, path: PathLike, encoding: str | None = None) -> None:
+        self.path = path
+        lines = read_lines(path, encoding)
+        self.sample = list(islice(lines, _SAMPLE_LINES))
+        self.lines = chain(self.sample, lines)
+        self.is_conllu = conllu.is_conllu(Path(path).suffix.lower(), "\n".join(self.sample))
+
+        filled = [line for line in self.sample if line.strip() and not _is_marker(line)]
+        plain = [line for line in filled if not line.startswith("#")] or filled
+        self.delimiter = "\t" if 2 * sum("\t" in line.strip() for line in plain) > len(plain) else " "
+        self.sample_rows = [self._cells(line) for line in plain]
+        widths = Counter(map(len, self.sample_rows))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        self.has_roles = not self.is_conllu and any("(V*" in cell for row in self.sample_rows for cell in row[2:])
+        is_numbered = self.width > 1 and _counts_up([row[0] for row in self.sample_rows])
+        self.word_column = int(self.is_conllu or is_numbered)
+
+    @property
+    def has_predicates(self) -> bool:
+        """Whether a column marks the predicates, with or without role columns after it."""
+        marks = sum(len(row) > 1 and row[-1] == "-" for row in self.sample_rows)
+        return self.has_roles or (not self.is_conllu and 2 * marks > len(self.sample_rows))
+
+    def __iter__(self) -> Iterator[Block]:
+        block = Block(1)
+        for number, line in enumerate(self.lines, 1):
+            line = line.removeprefix("\ufeff")  # of files that were joined
+            if self.is_conllu and block.rows and conllu.starts_sentence(line):
+                yield block
+                block = Block(number)
+            block.lines.append(line)
+            if not line.strip() or _is_marker(line):
+                yield self._checked(block)
+                block = Block(number + 1)
+            elif cells := self._word_cells(line, number, len(block.rows)):
+                block.rows.append(Row(number, cells))
+        yield self._checked(block)
+
+    def _cells(self, line: str) -> list[str]:
+        """Only ASCII spaces part cells, since a no-break or ideographic space may be a word or a part of one."""
+        line = line.strip(" \t")
+        if self.delimiter == "\t" and "\t" in line:
+            return [cell.strip(" ") for cell in line.split("\t") if cell]
+        return _SPACES.split(line.replace("\t", " "))
+
+    def _word_cells(self, line: str, number: int, place: int) -> list[str] | None:
+        if self.is_conllu:
+            return conllu.word_cells(line, number, place, str(self.path))
+        cells = self._cells(line)
+        if line.startswith("#") and not place:  # `#` and `#hashtag` are words where they fit the columns
+            fits = self.has_roles or len(cells) == self.width
+            if not ("\t" in line.strip() or (self.delimiter == " " and fits and not _COMMENT.match(line))):
+                return None
+        return cells
+
+    def _checked(self, block: Block) -> Block:
+        widths = Counter(len(row.cells) for row in block.rows)
+        wanted = widths.most_common(1)[0][0] if self.has_roles and widths else self.width
+        for number, cells in () if self.is_conllu else block.rows:
+            if len(cells) != wanted or len(cells) <= self.word_column:
+                raise self.malformed(
+                    number,
+                    f"expected {wanted} columns, as on the other lines, but found {len(cells)}: {cells!s:.80}",
+                )
+        return block
+
+    def malformed(self, number: int, fault: str) -> InputError:
+        return InputError(f"{self.path}, line {number}: {fault}. Correct the line or remove its sentence.")
+
+    def predicate_column(self, block: Block) -> int:
+        """The column before the role columns. It has a lemma for each predicate, and `-` for other words."""
+        column = len(block.rows[0].cells) - 1 if block.rows else 0
+        while column > self.word_column + 1 and 2 * sum(map(_is_role, block.column(column))) > len(block.rows):
+            column -= 1
+        return column
+
+    def predicates(self, block: Block) -> list[int]:
+        return [place for place, lemma in enumerate(block.column(self.predicate_column(block))) if lemma != "-"]
+
+
+def _is_role(cell: str) -> bool:
+    return bool(BRACKETS.fullmatch(cell))
+
+
+def _is_marker(line: str) -> bool:
+    return line.lstrip().startswith("-DOCSTART-")
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are the numbers of the words in their sentences."""
+    numbers = [int(cell) if cell.isdecimal() and len(cell) < 9 else -1 for cell in cells]
+    fitting = sum(number in (0, 1) or number == previous + 1 for previous, number in pairwise([-1, *numbers]))
+    return 2 in numbers and fitting > 0.9 * len(numbers)

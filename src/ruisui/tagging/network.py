@@ -1,0 +1,162 @@
+"""The network, written once for two array libraries: JAX trains it, and NumPy runs it with nothing to compile.
+
+Sentences lie end to end in one array, with a row for each word.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from ruisui.arrays import Ids
+from ruisui.tagging.tasks import Task
+
+Array: TypeAlias = Any
+"""Of NumPy or of JAX."""
+Architecture: TypeAlias = Literal["window", "sentence", "linear"]
+
+TABLE_DIM = 64
+WIDTH = 128
+_STEPS = (1, 1, 2)  # for each layer, how far apart the three words are that it joins
+_ROLE_STEPS = (1, 2, 4, 1)
+_LINEAR_WINDOW = (-2, -1, 0, 1, 2)
+_POOLED = 32  # features whose max over time is taken
+_SIGNS = 64
+_FARTHEST = 24  # from a predicate; greater distances look alike
+_TRANSITION_GAIN = 4  # so that transitions learn as fast as scores, which many weights move at once
+_TABLE_DROPOUT, _DROPOUT, _ROLE_DROPOUT = 0.3, 0.2, 0.1
+
+
+class Layout(NamedTuple):
+    """For each row, how many words of its sentence come before it and after it."""
+
+    before: Ids
+    after: Ids
+
+    @classmethod
+    def of(cls, lengths: Sequence[int], rows: int = 0) -> Self:
+        """Any more `rows` are filled with sentences of one word."""
+        sizes = np.array([*lengths, *[1] * (rows - sum(lengths))], np.int32)
+        before = np.arange(sizes.sum(), dtype=np.int32) - np.repeat(np.cumsum(sizes, dtype=np.int32) - sizes, sizes)
+        return cls(before, np.repeat(sizes, sizes) - 1 - before)
+
+
+class Frames(NamedTuple):
+    """The words around each predicate, end to end, as rows of the sentences' array."""
+
+    layout: Layout
+    words: Ids
+    predicates: Ids
+
+    @classmethod
+    def of(cls, frames: Sequence[tuple[int, int, int]], rows: int = 0) -> Self:
+        """From the start, the end and the predicate of each."""
+        starts, ends, predicates = np.array(frames, np.int32).T
+        lengths = ends - starts
+        layout = Layout.of(lengths.tolist(), rows)
+        filling = 0, len(layout.before) - lengths.sum()
+        starts, predicates = (np.pad(np.repeat(part, lengths), filling) for part in (starts, predicates))
+        return cls(layout, starts + layout.before, predicates)
+
+
+@dataclass(frozen=True)
+class Network:
+    weights: Mapping[str, Array]
+    architecture: Architecture
+
+    def embed(self, words: Array, affixes: Array, vectors: Array) -> Array:
+        """A word out of context, from its rows of the lookup tables."""
+        xp = words.__array_namespace__()
+        learned = self.thin(xp.concat([words, affixes.sum(axis=1)], axis=1), _TABLE_DROPOUT)
+        return self._affine("embedding", xp.concat([learned, self.thin(vectors, _DROPOUT)], axis=1))
+
+    def encode(self, x: Array, layout: Layout) -> Array:
+        """Each word in its context. All tasks share this."""
+        if self.architecture == "linear":
+            return self.thin(self._affine("window", self.windows(x, layout, _LINEAR_WINDOW)), _DROPOUT)
+        return self._convolve("shared", x, layout, _STEPS, _DROPOUT)
+
+    def relate(self, x: Array, frames: Frames, task: Task) -> Array:
+        """Each word as a predicate sees it. What depends on one word alone is computed once for the sentence."""
+        xp, name = x.__array_namespace__(), task.name
+        distances = xp.clip(frames.words - frames.predicates, -_FARTHEST, _FARTHEST)
+        pairs = (
+            self._affine(f"{name}.word", x)[frames.words]
+            + self._affine(f"{name}.predicate", x)[frames.predicates]
+            + self.weights[f"{name}.distance"][distances + _FARTHEST]
+        )
+        if self.architecture == "linear":
+            return pairs
+        # Signs of what lies between the two, such as a comma or another verb, as differences of running sums.
+        sums = xp.cumsum(xp.maximum(self._affine(f"{name}.signs", x), 0), axis=0)
+        left, right = xp.minimum(frames.words, frames.predicates), xp.maximum(frames.words, frames.predicates)
+        pairs += self._affine(f"{name}.between", xp.tanh((sums[xp.maximum(right - 1, left)] - sums[left]) / 4))
+        return self._convolve(f"{name}.frame", pairs, frames.layout, _ROLE_STEPS, _ROLE_DROPOUT)
+
+    def score(self, x: Array, task: Task) -> Array:
+        return self._affine(f"{task.name}.output", x)
+
+    def transitions(self, task: Task) -> Array:
+        return _TRANSITION_GAIN * self.weights[f"{task.name}.transitions"] + task.penalties
+
+    def _convolve(self, name: str, x: Array, layout: Layout, steps: Sequence[int], dropout: float) -> Array:
+        """A time-delay network: layers that each add to a word what they see in a window around it."""
+        xp = x.__array_namespace__()
+        for layer, step in enumerate(steps):
+            if layer == len(steps) - 2 and f"{name}.max" in self.weights:
+                x = x + self._affine(f"{name}.max", self.max_over_time(x[:, -_POOLED:], layout))
+            scaled = x * (xp.vecdot(x, x)[:, None] / WIDTH + 1e-3) ** -0.5
+            windows = self.windows(self.thin(scaled, dropout), layout, (-step, 0, step))
+            x = x + xp.maximum(self._affine(f"{name}.{layer}", windows), 0)
+        return self.thin(x, dropout)
+
+    def _affine(self, name: str, x: Array) -> Array:
+        y = self.multiply(x, self.weights[name])
+        y += self.weights[f"{name}.bias"]
+        return y
+
+    # Training replaces the rest.
+
+    def multiply(self, x: Array, matrix: Array) -> Array:
+        return x @ matrix
+
+    def thin(self, x: Array, share: float) -> Array:
+        return x
+
+    def windows(self, x: Array, layout: Layout, offsets: Sequence[int]) -> Array:
+        """For each row, those at these offsets side by side, with zeros for any beyond its sentence."""
+        near = x.take(np.arange(len(x))[:, None] + offsets, axis=0, mode="clip")
+        near[(layout.before[:, None] < np.negative(offsets)) | (layout.after[:, None] < offsets)] = 0
+        return near.reshape(len(x), len(offsets) * x.shape[1])
+
+    def max_over_time(self, x: Array, layout: Layout) -> Array:
+        starts = np.flatnonzero(layout.before == 0)
+        return np.repeat(np.maximum.reduceat(x, starts), layout.after[starts] + 1, axis=0)
+
+
+def shapes(architecture: Architecture, tasks: Sequence[Task], vector_dim: int) -> dict[str, tuple[int, ...]]:
+    """Every weight's shape, by name."""
+    is_deep = architecture != "linear"
+    affine = {"embedding": (2 * TABLE_DIM + vector_dim, WIDTH)}
+    if is_deep:
+        affine |= _stack("shared", _STEPS, pools=architecture == "sentence")
+    else:
+        affine["window"] = len(_LINEAR_WINDOW) * WIDTH, WIDTH
+    plain: dict[str, tuple[int, ...]] = {}
+    for task in tasks:
+        name, states = task.name, len(task.states)
+        affine[f"{name}.output"] = WIDTH, states
+        plain[f"{name}.transitions"] = states + 1, states + 1
+        if task.kind == "roles":
+            plain[f"{name}.distance"] = 2 * _FARTHEST + 1, WIDTH
+            affine |= {f"{name}.word": (WIDTH, WIDTH), f"{name}.predicate": (WIDTH, WIDTH)}
+        if task.kind == "roles" and is_deep:
+            affine |= {f"{name}.signs": (WIDTH, _SIGNS), f"{name}.between": (_SIGNS, WIDTH)}
+            affine |= _stack(f"{name}.frame", _ROLE_STEPS, pools=True)
+    return {**affine, **{f"{name}.bias": shape[1:] for name, shape in affine.items()}, **plain}
+
+
+def _stack(name: str, steps: Sequence[int], pools: bool) -> dict[str, tuple[int, int]]:
+    layers = {f"{name}.{layer}": (3 * WIDTH, WIDTH) for layer in range(len(steps))}
+    return layers | ({f"{name}.max": (_POOLED, WIDTH)} if pools else {})

@@ -1,0 +1,68 @@
+"""Accuracy, and precision, recall and F1 by label, as conlleval counts them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from ruisui.tagging.datasets import VERB, Kind
+from ruisui.tagging.spans import Span, spans_of
+
+
+class Tally(NamedTuple):
+    correct: int
+    found: int
+    wanted: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.correct / max(self.wanted, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / max(self.found + self.wanted, 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Where tags mark no spans, each word counts as one, and so the overall F1 is the accuracy."""
+
+    words: int
+    accuracy: float
+    overall: Tally
+    labels: dict[str, Tally]
+
+    @classmethod
+    def of(cls, kind: Kind, pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Self:
+        """From each sentence's true tags and predicted tags."""
+        correct, found, wanted = Counter[str](), Counter[str](), Counter[str]()
+        words = matches = 0
+        for true, predicted in pairs:
+            words += len(true)
+            matches += sum(map(str.__eq__, true, predicted))
+            truth, prediction = _units(kind, true), _units(kind, predicted)
+            for tally, spans in (correct, truth & prediction), (found, prediction), (wanted, truth):
+                tally.update(label for _, _, label in spans)
+        labels = {label: Tally(correct[label], found[label], wanted[label]) for label in sorted(found | wanted)}
+        return cls(words, matches / max(words, 1), Tally(correct.total(), found.total(), wanted.total()), labels)
+
+    @property
+    def f1(self) -> float:
+        return self.overall.f1
+
+    def to_json(self) -> dict[str, Any]:
+        labels = {label: tally.to_json() for label, tally in self.labels.items()}
+        return {"words": self.words, "accuracy": self.accuracy, **self.overall.to_json(), "labels": labels}
+
+
+def _units(kind: Kind, tags: Sequence[str]) -> set[Span] | set[tuple[int, int, str]]:
+    if kind == "tags":
+        return {(place, place + 1, tag) for place, tag in enumerate(tags)}
+    return {span for span in spans_of(tags) if kind != "roles" or span.label != VERB}  # the predicate was given

@@ -1,0 +1,29 @@
+import numpy as np
+
+import ruisui
+from ruisui import tagging
+
+
+def test_vectors_tell_the_tags_of_words_that_were_never_tagged(cli, language, model, tmp_path):
+    for name, stems in ("train", language.stems[:180]), ("test", language.stems[180:]):
+        (tmp_path / name).write_text("".join(f"{stem} T{language.topic[stem]}\n\n" for stem in stems))
+    model.save(tmp_path / "vectors")
+    options = ["--vectors", tmp_path / "vectors", "--valid", tmp_path / "test", "--network", "linear", "--seed", 0]
+    info = cli("tag", "train", tmp_path / "train", "-o", tmp_path / "m", *options, "--json").json
+    (tmp_path / "vectors").unlink()
+    accuracy = tagging.load(tmp_path / "m").evaluate(tmp_path / "test")["tags"].accuracy
+    assert accuracy > 0.7  # chance is 1 in 12
+    assert abs(1 - min(info["held_out_losses"]) - accuracy) < 0.02
+
+
+def test_raw_text_and_pairs_teach_the_shared_table(language):
+    long = [("x", "B-A"), ("y", "I-A"), ("z", "I-A")] * 200  # learned in pieces, which cut through spans
+    pairs = [(anchor, f"{anchor}-{letter}") for anchor in "pqrstuvw" for letter in "abcdef"]
+    tagged = [long, [(anchor, "O") for anchor in "pqrstuvw"]]
+    tagger = tagging.train(tagged, text=language.lines, pairs=pairs, network="linear", epochs=100, seed=0)
+    assert tagger.tag([["x", "y", "z", "x", "y", "z"]]) == [["B-A", "I-A", "I-A"] * 2]
+
+    learned = ruisui.Vectors(tagger.decoder.lexicon.words, tagger.decoder.tables["words"][1:])
+    relatives = [word for _, word in pairs]
+    assert np.mean([learned.similar(word, 1, only=relatives)[0].word[0] == word[0] for word in relatives]) > 0.8
+    assert language.purity(learned) > 0.5  # chance is 1 in 12
