@@ -1,3 +1,4 @@
+import gzip
 from unittest.mock import patch
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ruisui
-from ruisui.errors import InputError
+from ruisui.errors import InputError, OutputError
 from ruisui.vectors.formats import text, writing
 
 VECTORS = ruisui.Vectors(["a", "né", "7"], np.random.default_rng(0).standard_normal((3, 4)), np.array([9, 5, 5]))
@@ -62,6 +63,18 @@ def test_the_projector_gets_a_folder(tmp_path):
     VECTORS.export(tmp_path / "logs", "projector")
     assert np.array_equal(np.loadtxt(tmp_path / "logs/vectors.tsv", np.float32, delimiter="\t"), VECTORS.matrix)
     assert (tmp_path / "logs/metadata.tsv").read_text("utf-8") == "a\nné\n7\n"
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.glove", "v.glove.gz", "v.tsv"])
+def test_export_replaces_an_earlier_one_but_not_a_corpus(tmp_path, name):
+    path = tmp_path / name
+    for vectors in ruisui.Vectors(["a"], np.zeros((1, 3))), VECTORS, VECTORS:
+        vectors.export(path)
+    for corpus in b"Prices rose 2.5 percent in 2015\n", b"100 200 300\n":
+        path.write_bytes(saved := gzip.compress(corpus) if name.endswith(".gz") else corpus)
+        with pytest.raises(OutputError, match="may be your data"):
+            VECTORS.export(path)
+        assert path.read_bytes() == saved
 
 
 def test_export_converts_but_never_overwrites_its_input(tmp_path, cli):

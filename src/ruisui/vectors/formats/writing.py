@@ -1,5 +1,6 @@
 """Writing vectors for other tools."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain
@@ -9,8 +10,8 @@ from xopen import xopen
 
 from ruisui import store
 from ruisui.errors import InputError
-from ruisui.files import PathLike, check_not_input, check_writable, replacing
-from ruisui.limits import MAX_TOKEN_LENGTH
+from ruisui.files import PathLike, check_not_input, check_replaceable, check_writable, reading, replacing
+from ruisui.limits import MAX_TOKEN_LENGTH, MAX_VECTOR_LINE_BYTES
 from ruisui.progress import log
 from ruisui.threads import map_in_order
 from ruisui.vectors.formats import binary, lines, text
@@ -21,6 +22,7 @@ FORMATS = ("word2vec", "word2vec-binary", "glove", "projector", "ruisui")
 
 _BY_SUFFIX = {".bin": "word2vec-binary", ".glove": "glove", ".tsv": "projector", ".ruisui": "ruisui"}
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_FIRST_LINE = re.compile(rb"(\xef\xbb\xbf)?\d+ \d+\s*|(.*\s)?-?\d+\.\d+[-+.\deE\s]*")  # a header, or a row
 _BLOCK_VALUES = 200_000
 _SMALL_VALUES = 500_000  # fewer are formatted sooner than Numba loads
 _PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
@@ -36,8 +38,7 @@ def write_vectors(vectors: Vectors, path: PathLike, format: str | None = None) -
         store.check_target(path)
         vectors.save(path)
     else:
-        for target in targets:
-            store.check_not_model(target)
+        _check_targets(targets)
         contents = _contents(vectors, format)
         if Path(path) not in targets:
             with suppress(OSError):  # writing into it will say what is wrong
@@ -58,6 +59,18 @@ def check_export(source: PathLike, path: PathLike, format: str | None = None, pr
     for target in targets:
         check_not_input(target, source)
     check_writable(targets[0] if Path(path).is_dir() else path)
+
+
+def _check_targets(targets: list[Path]) -> None:
+    for target in targets:
+        store.check_not_model(target)
+    if targets[0].is_file():
+        check_replaceable(targets[0], "a file of vectors", _holds_vectors)
+
+
+def _holds_vectors(path: Path) -> bool:
+    with reading(path) as old:
+        return bool(_FIRST_LINE.fullmatch(old.readline(MAX_VECTOR_LINE_BYTES)))
 
 
 def _plan(path: Path, format: str | None) -> tuple[str, list[Path]]:
