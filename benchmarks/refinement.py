@@ -5,9 +5,8 @@ python benchmarks/refinement.py VECTORS ANALOGIES [MORE TESTS...] [--wordnet FOL
 
 import argparse
 import tempfile
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -48,19 +47,6 @@ def by_strings_alone(vectors: Vectors, analogies: Analogies) -> dict[str, object
     return mean | ({"syntactic": 100 * float(np.mean(syntactic))} if syntactic else {})
 
 
-def wordnet_pairs(folder: Path) -> Iterator[tuple[str, str, str]]:
-    """Synonyms, and the irregular forms of the exception lists."""
-    for part in "noun", "verb", "adj", "adv":
-        for line in (folder / f"data.{part}").read_text().splitlines():
-            if not line.startswith(" "):
-                fields = line.split()
-                synset = [word.partition("(")[0].lower() for word in fields[4 : 4 + 2 * int(fields[3], 16) : 2]]
-                yield from ((a, b, "synonym") for a, b in combinations(synset, 2))
-        for form, *lemmas in map(str.split, (folder / f"{part}.exc").read_text().splitlines()):
-            ending = next((ending for ending in ("ing", "est", "er", "s") if form.endswith(ending)), "")
-            yield from ((lemma, form, f"{part} {ending}") for lemma in lemmas)
-
-
 def enlarged(vectors: Vectors, times: int) -> Vectors:
     """Copies of the vocabulary in other alphabets, so that it keeps its density of patterns."""
     words = [
@@ -98,7 +84,7 @@ def main() -> None:
         "refined, test's pairs withheld": ruisui.refine(raw, withheld=pairs_of(analogies)),
     }
     if options.wordnet:
-        models["refined with WordNet"] = ruisui.refine(raw, pairs=wordnet_pairs(options.wordnet))
+        models["refined with WordNet"] = ruisui.refine(raw, pairs=options.wordnet)
     print_rows([{"vectors": name} | scores(model, options.tests) for name, model in models.items()])
 
     controls = {
