@@ -3,7 +3,8 @@
 import json
 import secrets
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruisui import __version__, store
-from ruisui.errors import InputError, ModelFileError
+from ruisui.errors import DivergedError, InputError, ModelFileError, NothingLearnedError
 from ruisui.files import PathLike
+from ruisui.progress import log
 
 KIND = "checkpoint"
 
@@ -41,6 +43,10 @@ class Position:
     @property
     def epoch(self) -> int:
         return len(self.losses)
+
+    @property
+    def epochs_since_best(self) -> int:
+        return len(self.held_out_losses) - 1 - int(np.argmin(self.held_out_losses)) if self.held_out_losses else 0
 
     @property
     def mean_loss(self) -> float:
@@ -112,6 +118,23 @@ class Checkpoint:
                 "Repeat that run's data and settings to finish it, or delete the file to start afresh."
             )
         return file
+
+
+@contextmanager
+def guarding(checkpoint: Checkpoint | None, state: Callable[[], tuple[Position, Iterable[Any]]]) -> Iterator[None]:
+    """Save the `state` at Ctrl-C. The run must change it only in uninterrupted steps."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        position, arrays = state()
+        if checkpoint and (position.epoch or position.batches):
+            checkpoint.save(position, arrays)
+            log.warning(f"Stopped in epoch {position.epoch + 1}. The same command will resume from {checkpoint.path}.")
+        raise
+    except (DivergedError, NothingLearnedError):
+        if checkpoint:  # it could only fail again, and would stand in the way of other settings
+            checkpoint.path.unlink(missing_ok=True)
+        raise
 
 
 def _shown(value: object) -> object:

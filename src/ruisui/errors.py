@@ -13,6 +13,10 @@ class ModelFileError(InputError):
     """A model file that is damaged, of another kind or from a later release."""
 
 
+class NothingLearnedError(InputError):
+    """Training that ran to its end and left the model as it began."""
+
+
 class UnknownWordError(RuisuiError, KeyError):
     """A word that has no vector, and no evidence to make one from."""
 

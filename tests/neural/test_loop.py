@@ -9,9 +9,9 @@ import numpy as np
 import optax
 import pytest
 
-from ruisui import store
+from ruisui import checkpoint, store
 from ruisui.errors import DivergedError, InputError, ModelFileError, OutputError
-from ruisui.neural import checkpoint, loop
+from ruisui.neural import loop
 from ruisui.neural.loop import Job, Plan, fit, mean_loss
 from ruisui.neural.step import Batch, Parameters, Restraints, State, learn
 

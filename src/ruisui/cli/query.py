@@ -21,6 +21,8 @@ Regex = Annotated[str | None, Option(metavar="PATTERN", help="Give only words th
 MinScore = Annotated[float | None, Option(metavar="X", help="Give only words that score at least this.")]
 Column = Annotated[str | None, Option(metavar="NAME", help="The name or number of the words' column in the lists.")]
 
+_PACKAGES = {"language-model": "lm", "tagger": "tagging", "sentence": "sentences"}  # by the first word of a model's kind
+
 
 def similar(
     vectors: VectorsFile,
@@ -131,8 +133,8 @@ def info(vectors: VectorsFile, encoding: Encoding = None, json: Json = False) ->
     import ruisui
     from ruisui.store import kind_of
 
-    load = ruisui.lm.load if kind_of(vectors) == "language-model" else ruisui.load
-    facts = load(vectors, encoding).info()
+    package = _PACKAGES.get((kind_of(vectors) or "").partition(" ")[0])
+    facts = (getattr(ruisui, package).load(vectors) if package else ruisui.load(vectors, encoding)).info()
     if json:
         print_json(facts)
     else:

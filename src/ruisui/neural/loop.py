@@ -1,19 +1,19 @@
 """Run the epochs of any neural model: the falling rate, progress, early stopping, checkpoints and resuming."""
 
 import math
-import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
-from ruisui.errors import DivergedError, InputError
+from ruisui.checkpoint import Checkpoint, Position, guarding
+from ruisui.errors import DivergedError, NothingLearnedError
 from ruisui.files import PathLike
-from ruisui.neural.checkpoint import Checkpoint
+from ruisui.interrupts import uninterrupted
 from ruisui.neural.runtime import keeping_memory, limit_threads
 from ruisui.neural.step import Batch, Parameters, Restraints, State, Tree, learn, measure
 from ruisui.progress import bar, log
@@ -62,48 +62,13 @@ class Outcome(NamedTuple):
     held_out_losses: list[float]
 
 
-class _NothingLearnedError(InputError):
-    pass
-
-
-@dataclass
-class _Position:
-    """How far a run has come. With the arrays, it is all that resuming needs."""
-
-    seed: int
-    losses: list[float | None] = field(default_factory=list)
-    held_out_losses: list[float] = field(default_factory=list)
-    # The rest are of the epoch under way.
-    batches: int = 0
-    share: float = 0.0
-    total_loss: float = 0.0
-    examples: float = 0.0
-
-    @property
-    def epoch(self) -> int:
-        return len(self.losses)
-
-    @property
-    def epochs_since_best(self) -> int:
-        return len(self.held_out_losses) - 1 - int(np.argmin(self.held_out_losses)) if self.held_out_losses else 0
-
-    def next_epoch(self) -> "_Position":
-        loss = self.total_loss / self.examples if self.examples else None
-        return _Position(self.seed, [*self.losses, loss], self.held_out_losses)
-
-
 def fit(job: Job, plan: Plan, checkpoint: PathLike | None = None) -> Outcome:
     """Train, from `checkpoint` if it exists. It ends up holding the finished run: delete it once the result is safe."""
     limit_threads(plan.threads)
     saved = None if checkpoint is None else Checkpoint(checkpoint, job.identity)
     run = _Run(job, plan, saved)
-    try:
-        with keeping_memory():
-            return run.finish()
-    except (DivergedError, _NothingLearnedError):
-        if saved:  # it could only fail again, and would stand in the way of other settings
-            saved.path.unlink(missing_ok=True)
-        raise
+    with guarding(saved, run.snapshot), keeping_memory():
+        return run.finish()
 
 
 def mean_loss(parameters: Parameters, batches: Iterable[Batch]) -> float:
@@ -114,17 +79,22 @@ def mean_loss(parameters: Parameters, batches: Iterable[Batch]) -> float:
 class _Run:
     def __init__(self, job: Job, plan: Plan, checkpoint: Checkpoint | None) -> None:
         self.job, self.plan, self.checkpoint = job, plan, checkpoint
-        self.position = _Position(secrets.randbits(64) if plan.seed is None else plan.seed)
+        saved = checkpoint if checkpoint and checkpoint.exists else None
+        self.position = saved.position() if saved else Position.start(plan.seed)
         start = job.start(np.random.default_rng(self.position.seed))
         self.state, self.best = State.start(start, job.memory), start if job.judge else None
-        if checkpoint and checkpoint.exists:
-            position, (self.state, self.best) = checkpoint.load(like=(self.state, self.best))
-            self.position = _Position(**position)
-            log.info(f"Resuming from {checkpoint.path}, at {self._done:.0%} of the run.")
+        if saved:
+            leaves, arrangement = jax.tree.flatten((self.state, self.best))
+            arrays = jax.device_put([np.array(array) for array in saved.arrays(like=leaves)])
+            self.state, self.best = jax.tree.unflatten(arrangement, arrays)
+            log.info(f"Resuming from {saved.path}, at {self._done:.0%} of the run.")
+
+    def snapshot(self) -> tuple[Position, list[Any]]:
+        return self.position, jax.tree.leaves((self.state, self.best))
 
     @property
     def _done(self) -> float:
-        return (self.position.epoch + self.position.share) / self.plan.epochs
+        return self.position.done(self.plan.epochs)
 
     def finish(self) -> Outcome:
         began, done_before = time.perf_counter(), self._done
@@ -148,24 +118,21 @@ class _Run:
             left = 1 - self._done
             if (reached := self._done + batch.share / plan.epochs) < plan.warmup:
                 left *= reached / plan.warmup
-            self.state, (loss, examples) = learn(
-                self.state, batch, left * plan.rate, left * plan.row_rate, plan.restraints
-            )
-            position.batches += 1
-            position.share += batch.share
-            position.total_loss += loss
-            position.examples += examples
-            if not position.total_loss <= _DIVERGED * plan.untrained_loss * position.examples:
-                raise self._diverged(position.epoch + 1, position.total_loss / max(position.examples, 1))
+            with uninterrupted():
+                self.state, sums = learn(self.state, batch, left * plan.rate, left * plan.row_rate, plan.restraints)
+                position.advance(sums[0], sums[1], batch.share)
+                if not position.mean_loss <= _DIVERGED * plan.untrained_loss:
+                    raise self._diverged(position.epoch + 1, position.mean_loss)
             advance(batch.share / plan.epochs)
             if self.checkpoint and self.checkpoint.is_due:
                 self._save()
 
     def _close_epoch(self) -> None:
-        self.position = self.position.next_epoch()
-        if self.job.judge:
-            self.position.held_out_losses.append(self.job.judge(self.state.parameters))
-            if not self.position.epochs_since_best:
+        held_out = [self.job.judge(self.state.parameters)] if self.job.judge else []
+        with uninterrupted():
+            self.position = self.position.next_epoch()
+            self.position.held_out_losses += held_out
+            if held_out and not self.position.epochs_since_best:
                 self.best = jax.tree.map(np.array, self.state.parameters)
 
     def _check_result(self, parameters: Parameters) -> None:
@@ -173,18 +140,18 @@ class _Run:
             raise self._diverged(self.position.epoch, math.nan)  # in the last step, which no loss has seen
         losses = [loss for loss in self.position.losses if loss is not None]
         if not losses:
-            raise _NothingLearnedError("Nothing was learned: no epoch had an example. Add text, or raise --sample.")
+            raise NothingLearnedError("Nothing was learned: no epoch had an example. Add text, or raise --sample.")
         if min(losses) > 1.02 * self.plan.untrained_loss:
             raise self._diverged(self.position.epoch, losses[-1])
         if min(losses) > 0.99 * self.plan.untrained_loss:
-            raise _NothingLearnedError(
+            raise NothingLearnedError(
                 f"Nothing was learned: the loss is still {losses[-1]:.3f} after {self.position.epoch:,} epochs. "
                 "Leave out --lr, raise --epochs, or add text."
             )
 
     def _save(self) -> None:
         if self.checkpoint:
-            self.checkpoint.save(asdict(self.position), (self.state, self.best))
+            self.checkpoint.save(*self.snapshot())
 
     def _report(self, seconds_left: float) -> None:
         epoch, epochs, loss = self.position.epoch, self.plan.epochs, self.position.losses[-1]

@@ -13,7 +13,7 @@ import numpy as np
 import optax
 
 from ruisui.arrays import Ids
-from ruisui.neural.interrupts import uninterrupted
+from ruisui.interrupts import uninterrupted
 
 Tree: TypeAlias = Any
 """Arrays, in any nest of tuples and dictionaries."""

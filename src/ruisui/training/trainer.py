@@ -2,11 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol
 
-from ruisui.checkpoint import Checkpoint, Position
-from ruisui.errors import DivergedError, InputError
+from ruisui.checkpoint import Checkpoint, Position, guarding
+from ruisui.errors import DivergedError, NothingLearnedError
 from ruisui.interrupts import uninterrupted
 from ruisui.progress import bar, log
 from ruisui.training.model import Model
@@ -29,22 +29,13 @@ class Trainer:
     def run(self, crew: Crew) -> list[float | None]:
         """Train the model to the end, and return each epoch's loss."""
         epochs = self._settings.epochs
-        try:
-            with bar("Training", self._tokens * epochs * (1 - self._position.done(epochs)), "words") as advance:
-                while self._position.epoch < epochs:
-                    self._train_epoch(crew, advance)
+        tokens_left = self._tokens * epochs * (1 - self._position.done(epochs))
+        with guarding(self._checkpoint, self._state), bar("Training", tokens_left, "words") as advance:
+            while self._position.epoch < epochs:
+                self._train_epoch(crew, advance)
             self._check_trained()
-        except KeyboardInterrupt:
-            if self._checkpoint and self._position.done(epochs):
-                self._save()
-                log.warning(f"Stopped at {self._position.done(epochs):.0%}. The same command will resume from there.")
-            raise
-        except (DivergedError, _NothingLearnedError):
-            if self._checkpoint:  # it could only fail again, and would stand in the way of other settings
-                self._checkpoint.path.unlink(missing_ok=True)
-            raise
         if self._checkpoint and self._checkpoint.exists:  # a run that was short is cheaper to repeat than to save
-            self._save()
+            self._checkpoint.save(*self._state())
         return self._position.losses
 
     def _train_epoch(self, crew: Crew, advance: Callable[[float], None]) -> None:
@@ -56,14 +47,13 @@ class Trainer:
                 self._check_loss()
             advance(score.share * self._tokens)
             if self._checkpoint and self._checkpoint.is_due:
-                self._save()
+                self._checkpoint.save(*self._state())
         self._position = position.next_epoch()
         if position.share > share_before:
             self._report((time.perf_counter() - began) / (position.share - share_before))
 
-    def _save(self) -> None:
-        if self._checkpoint:
-            self._checkpoint.save(self._position, self._model.matrices)
+    def _state(self) -> tuple[Position, Iterable[Any]]:
+        return self._position, self._model.matrices
 
     def _check_loss(self) -> None:
         untrained, loss, lr = _untrained_loss(self._settings), self._position.mean_loss, self._settings.lr
@@ -77,7 +67,7 @@ class Trainer:
         settings, report = self._settings, self._model.vocabulary.report
         measured = [loss for loss in self._position.losses if loss is not None]
         if not measured:
-            raise _NothingLearnedError(
+            raise NothingLearnedError(
                 f"Nothing was learned: no two kept words share a line, in {report['documents']:,} documents of "
                 f"{report['tokens']:,} tokens. Put each sentence on one line, check --tokenizer, or raise --sample."
             )
@@ -87,7 +77,7 @@ class Trainer:
                 f"{report['tokens']:,} tokens at --lr {settings.lr:g}. Raise --epochs or --lr, or add text."
             )
             if settings.lr < _LEAST_USEFUL_RATE:
-                raise _NothingLearnedError(f"Nothing was learned: {finding}")
+                raise NothingLearnedError(f"Nothing was learned: {finding}")
             log.warning(f"Very little was learned: {finding}")  # as in a quick trial on a few lines
 
     def _report(self, seconds: float) -> None:
@@ -97,10 +87,6 @@ class Trainer:
                 f"Epoch {epoch}/{epochs}: loss {math.nan if loss is None else loss:.4f}, "
                 f"{self._tokens / seconds:,.0f} words/s, {seconds * (epochs - epoch):,.0f} s left"
             )
-
-
-class _NothingLearnedError(InputError):
-    pass
 
 
 def _untrained_loss(settings: Settings) -> float:

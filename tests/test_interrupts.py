@@ -1,7 +1,7 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from ruisui.neural.interrupts import uninterrupted
+from ruisui.interrupts import uninterrupted
 
 
 def test_ctrl_c_waits_for_the_end_of_the_block():

@@ -1,3 +1,0 @@
-from ruisui.interrupts import uninterrupted
-
-__all__ = ["uninterrupted"]
