@@ -32,7 +32,7 @@ def test_plain_labelled_texts_with_some_unlabelled(world, write):
 
     model = sentences.train([*rows(100, 0), *((text, None) for text, _ in rows(30, 2))], world.vectors, epochs=10)
     assert model.labels == ["blame", "praise"]
-    assert model.evaluate(rows(50, 1)) == {"texts": 50, "unlabelled": 0, "accuracy": 1}
+    assert model.evaluate(rows(50, 1)) == {"texts": 50, "skipped": 0, "accuracy": 1}
     assert [each.label for each in model.classify([world.bad[0], world.good[0]])] == model.labels
     assert len(model.classify([""], phrases=True)) == 1
     with pytest.raises(RuisuiError, match="has 1, such as 'same'"):

@@ -29,6 +29,7 @@ FILES = {
     ),
     "pandas.csv": FRAME.to_csv(),
     "no-header.csv": FRAME.to_csv(index=False, header=False),
+    "titled.csv": "Our pairs,,\n,,\n" + FRAME.to_csv(index=False).replace("\n", "\n  \n"),
     "semicolons.csv": FRAME.to_csv(index=False, sep=";"),
     "lines.json": "\n".join(
         json.dumps({"pair_id": "7", "sentence1": a, "sentence2": b, "label": int(y)}) for a, b, y in PAIRS
@@ -96,6 +97,9 @@ def test_what_is_left_out_or_empty_is_reported(write, caplog):
 
 
 def test_labels():
+    assert read_examples([(*pair, 100 * n) for n, pair in enumerate(TEXTS)], 2, True).labels == ["0", "100", "200"]
+    assert read_examples([*PAIRS, ("Total", "", 2)], 2, True).rated()[1].tolist() == [1, 0, 1]
+    assert numbers_of(["４．５", "2.5E+00"], "f").tolist() == [4.5, 2.5]
     assert numbers_of(["Yes", "FALSE", "not_duplicate", "3,5", "-1"], "f").tolist() == [1, 0, 0, 3.5, -1]
     with pytest.raises(RuisuiError, match="Pair 2 of f has the label 'neutral'"):
         numbers_of(["1", "neutral"], "f")

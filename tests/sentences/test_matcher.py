@@ -85,6 +85,10 @@ def test_grades_retrain_the_word_vectors(cli, world, tmp_path):
     assert np.mean([moved.similarity(*pair) - vectors.similarity(*pair) for pair in world.nouns.tolist()]) > 0.1
 
 
+def test_two_pairs_are_enough_to_train(world):
+    assert 0 < sentences.train([("a b", "a c", 1), ("e f", "g h", 0)], world.vectors).similarity("a b", "a c") < 1
+
+
 def test_japanese_is_segmented_even_for_imported_vectors():
     vectors = ruisui.Vectors(["猫", "犬", "が", "走る", "寝る"], np.eye(5))
     model = sentences.train([("猫が走る。犬が寝る。", "犬が走るのを見ました。")], vectors)
@@ -106,7 +110,8 @@ def test_explanations(cli, world, saved, tmp_path):
 
 
 def test_csv_keeps_text_as_text(cli, saved, tmp_path):
-    assert cli("sentence", "compare", saved, "=1+1", "=1+1", "--csv", tmp_path / "o.csv").out == ""
+    for text in "an earlier run", "=1+1":
+        assert cli("sentence", "compare", saved, text, text, "--csv", tmp_path / "o.csv").out == ""
     rows = list(csv.reader((tmp_path / "o.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [["score", "paraphrase", "first", "second"], ["1.0", "yes", "'=1+1", "'=1+1"]]
 
@@ -128,7 +133,8 @@ def test_mistakes_exit_2_and_lose_nothing(cli, world, saved, write, tmp_path):
         (("compare", pairs, saved), "not a ruisui model"),
         (("compare", cut, pairs), "damaged"),
         (("compare", saved, pairs, "--csv", pairs), "overwrite the input"),
-        (("compare", saved, pairs, "--heat-map", others), "would be lost"),
+        (("compare", saved, pairs, "--heat-map", others), "not a web page"),
+        (("dedupe", saved, same, "--csv", pairs), "may be your data"),
         (("evaluate", saved, write("bare", ["a b\tc d"])), "no labelled pairs"),
         (("classify", saved, pairs), "labelled texts"),
     ]:

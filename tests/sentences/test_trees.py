@@ -133,10 +133,9 @@ def test_the_parser_learns_flat_phrases_and_lends_its_trees(world, write, tmp_pa
     parser = sentences.train(write("train.trees", world.trees(100, 0)), world.vectors, epochs=15, output=tmp_path / "p")
     scores = cli("sentence", "evaluate", tmp_path / "p", test, "--json").json
     assert scores["f1"] > 0.95
-    true = [tree.brackets() for tree in read_trees(test)]
-    # Only the whole sentence is a right-branching bracket here, since each ends in a stop of its own.
-    branching = sum(max(spans)[1] for spans in true)
-    assert scores["right_branching_f1"] == pytest.approx(2 * 40 / (branching + sum(map(len, true))))
+    # Of the four brackets, a right-branching tree lacks only the subject. It has one for each word but the last.
+    branching = sum(len(tree.words) - 2 for tree in read_trees(test))
+    assert scores["right_branching_f1"] == pytest.approx(2 * 3 * 40 / (branching + 4 * 40))
 
     (a, b), (c, _), verb = *world.nouns[:2], world.verbs[0, 0]
     text = f"the {a} {b} {verb} the {c}."

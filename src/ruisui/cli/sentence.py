@@ -9,7 +9,15 @@ from typer import Argument, Option, Typer
 from ruisui.cli.corpus_options import Column
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Top
 from ruisui.cli.output import print_json, print_table
-from ruisui.cli.sentence_output import explanation_json, hit_json, label_rows, print_explanation, print_lines, report
+from ruisui.cli.sentence_output import (
+    check_csv,
+    explanation_json,
+    hit_json,
+    label_rows,
+    print_explanation,
+    print_lines,
+    report,
+)
 from ruisui.errors import InputError
 from ruisui.progress import log
 
@@ -98,28 +106,29 @@ def compare(
     """Score each pair from 0 to 1, and say whether it is a paraphrase. MODEL may be plain word vectors."""
     from ruisui.sentences import Matcher
     from ruisui.sentences.examples import read_examples
-    from ruisui.sentences.heat_map import check_count, write_heat_maps
+    from ruisui.sentences.heat_map import check_page, write_heat_maps
 
-    _check_outputs([csv, heat_map], [model, pairs, trees])
+    header = "score", "paraphrase", "first", "second"
+    check_csv(csv, header, pairs, trees)
     matcher = _load(model, Matcher)
     texts = read_examples(pairs if second is None else [(pairs, second)], 2, False, _names(columns), encoding).texts
-    check_count(len(texts) if heat_map else 0)
+    if heat_map:
+        check_page(heat_map, len(texts))
     known = matcher.known_trees(trees, texts, encoding)
     results = [
         {"score": score, "paraphrase": score >= matcher.threshold} for score in matcher.scores(texts, known).tolist()
     ]
-    explanations = (matcher.explain(a, b, known) for a, b in texts)
     if heat_map:
         write_heat_maps((matcher.explain(a, b, known) for a, b in texts), heat_map)
         log.info(f"Wrote {heat_map}.")
-    if explain and json:
-        print_json([result | explanation_json(each) for result, each in zip(results, explanations, strict=True)])
-    elif explain:
-        for pair, explanation in zip(texts, explanations, strict=True):
-            print_explanation(pair, explanation, matcher.threshold)
-    else:
-        rows = ((*result.values(), *pair) for result, pair in zip(results, texts, strict=True))
-        report(results, ("score", "paraphrase", "first", "second"), rows, csv, json)
+    for result, (a, b) in zip(results, texts, strict=True) if explain else ():
+        if json:
+            result |= explanation_json(matcher.explain(a, b, known))
+        else:
+            print_explanation((a, b), matcher.explain(a, b, known), matcher.threshold)
+    if csv or json or not explain:
+        rows = ((result["score"], result["paraphrase"], *pair) for result, pair in zip(results, texts, strict=True))
+        report(results, header, rows, csv, json)
 
 
 @app.command()
@@ -162,7 +171,8 @@ def search(
     from ruisui.sentences.records import read_texts
 
     asked = list(arguments or ())
-    _check_outputs([csv], [model, queries, *asked[:1]])
+    header = "score", "line", "text", "query"
+    check_csv(csv, header, queries, *asked[:1])
     collection = _collection(model, asked.pop(0) if asked and not _is_collection(model) else None, encoding, column)
     if not (asked := asked + (read_texts(queries, encoding) if queries else [])):
         raise InputError(
@@ -171,14 +181,14 @@ def search(
     found = {query: [hit_json(hit) for hit in collection.search(query, k)] for query in asked}
     shown = slice(None if len(found) > 1 or csv else 3)
     rows = ((hit["score"], hit["line"], hit["text"], query)[shown] for query, hits in found.items() for hit in hits)
-    report(found, ("score", "line", "text", "query")[shown], rows, csv, json)
+    report(found, header[shown], rows, csv, json)
 
 
 @app.command()
 def dedupe(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model, or a saved collection.", show_default=False)],
     texts: Annotated[Path | None, Argument(metavar="[TEXTS]", help="A text a line, a table, or -.")] = None,
-    threshold: Annotated[float, Option(metavar="X", help="The least score of a duplicate.")] = 0.8,
+    threshold: Annotated[float, Option(metavar="X", help="The least score of a duplicate.")] = 0.9,
     exact: Exact = False,
     unique: Annotated[
         bool, Option("--unique", help="Print the texts that are no duplicate of an earlier one.")
@@ -189,18 +199,19 @@ def dedupe(
     json: Json = False,
 ) -> None:
     """List groups of texts that say the same. Each text is scored against its group's first."""
-    _check_outputs([csv], [model, texts])
+    header = ("text",) if unique else ("group", "score", "line", "text")
+    check_csv(csv, header, texts)
     collection = _collection(model, texts, encoding, column)
     groups = collection.duplicates(threshold, exact=exact)
     repeated = {hit.row for group in groups for hit in group[1:]}
     log.info(f"{len(repeated):,} of the {len(collection):,} texts repeat an earlier one, in {len(groups):,} groups.")
     if not unique:
         rows = ((number, hit.score, hit.row + 1, hit.text) for number, group in enumerate(groups, 1) for hit in group)
-        report([list(map(hit_json, group)) for group in groups], ("group", "score", "line", "text"), rows, csv, json)
+        report([list(map(hit_json, group)) for group in groups], header, rows, csv, json)
         return
     kept = [text for row, text in enumerate(collection.texts) if row not in repeated]
     if csv or json:
-        report(kept, ["text"], zip(kept), csv, json)
+        report(kept, header, zip(kept), csv, json)
     else:
         print_lines(kept)
 
@@ -219,7 +230,8 @@ def classify(
     from ruisui.sentences import Classifier
     from ruisui.sentences.records import read_texts
 
-    _check_outputs([csv], [model, texts])
+    header = "label", "probability", "text"
+    check_csv(csv, header, texts)
     classifier, read = _load(model, Classifier), read_texts(texts, encoding, column)
     predictions = classifier.predict(read, phrases)
     results = [
@@ -228,7 +240,7 @@ def classify(
         for each in predictions
     ]
     rows = (row for text, each in zip(read, predictions, strict=True) for row in label_rows(text, each))
-    report(results, ("label", "probability", "text"), rows, csv, json)
+    report(results, header, rows, csv, json)
 
 
 @app.command()
@@ -253,7 +265,9 @@ def parse(
 @app.command()
 def evaluate(
     model: ModelFile,
-    data: Annotated[Path, Argument(metavar="TEST", help="Data like that it was trained on.", show_default=False)],
+    data: Annotated[
+        Path, Argument(metavar="TEST", help="Data of the kind that it was trained on.", show_default=False)
+    ],
     trees: Trees = None,
     columns: Columns = "",
     encoding: Encoding = None,
@@ -324,14 +338,3 @@ def _described(path: Path) -> str:
 
 def _names(columns: str) -> list[str]:
     return columns.split(",") if columns else []
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | str | None]) -> None:
-    from ruisui import store
-    from ruisui.files import check_not_input, check_writable
-
-    for output in filter(None, outputs):
-        check_writable(output)
-        store.check_not_model(output)
-        for source in filter(None, inputs):
-            check_not_input(output, source)

@@ -13,6 +13,21 @@ if TYPE_CHECKING:
     from ruisui.sentences import Explanation, Hit, Prediction
 
 
+def check_csv(path: Path | None, header: Sequence[str], *inputs: Path | str | None) -> None:
+    """Only an earlier result, which has this header, may be replaced."""
+    from ruisui.files import check_not_input, check_replaceable, reading
+
+    def is_result(old: Path) -> bool:
+        start = ",".join(f'"{name}"' for name in header).encode("utf-8-sig") + b"\r\n"
+        with reading(old) as file:
+            return file.read(len(start)) == start
+
+    if path:
+        for source in filter(None, inputs):
+            check_not_input(path, source)
+        check_replaceable(path, "an earlier result", is_result)
+
+
 def report(result: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], csv: Path | None, json: bool) -> None:
     """`result` is for a program, and `rows` the same for a person or a spreadsheet."""
     rows = ([("no", "yes")[cell] if isinstance(cell, bool) else cell for cell in row] for row in rows)

@@ -19,7 +19,7 @@ Objective: TypeAlias = Literal["unfolding", "plain"]
 
 DIM = 64
 _SAMPLE_TOKENS = 10_000
-_LONGEST_SAMPLED = 50  # tokens; unfolding takes up to their square
+_LONGEST_SAMPLED = 50  # tokens of a sentence, since unfolding takes up to their square
 _ROUNDS = 2
 _ITERATIONS = 15
 _DECAY = 1e-3
@@ -64,7 +64,9 @@ class Autoencoder(Network):
         self, sentences: Sentences, words: Words, depths: Ids | None, objective: Objective, random: np.random.Generator
     ) -> None:
         """Train on a sample of the sentences. Without `depths`, their trees are built anew for each round."""
-        rows = random.permutation(np.flatnonzero((sentences.lengths > 1) & (sentences.lengths <= _LONGEST_SAMPLED)))
+        early = sentences.positions < _LONGEST_SAMPLED
+        sentences, depths = sentences.keeping(early), None if depths is None else depths[early]
+        rows = random.permutation(np.flatnonzero(sentences.lengths > 1))
         sample, places = sentences.take(rows[np.cumsum(sentences.lengths[rows]) <= _SAMPLE_TOKENS])
         leaves = self.leaves(words)[sample.ids]
         with bar("Training the autoencoder", _ROUNDS) as advance:

@@ -85,7 +85,7 @@ class Classifier(Model):
                 f"The model has no label '{foreign[0]:.40}', so it is wrong on those texts. It has {self.labels}."
             )
         accuracy = np.mean([each.label == label for each, label in zip(predictions, truth, strict=True)])
-        counts = {"texts": len(labelled), "unlabelled": len(rows) - len(labelled)}
+        counts = {"texts": len(labelled), "skipped": len(rows) - len(labelled)}
         return counts | {"accuracy": float(accuracy), **self._polarity(predictions, truth)}
 
     def _polarity(self, predictions: list[Prediction], truth: list[str]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ruisui.sentences.limits import MAX_LABELS
 from ruisui.sentences.model import Model
 from ruisui.sentences.tokens import Sentences
 from ruisui.sentences.treebank import Tree
+from ruisui.text.tables import listed
 
 
 def labels_of(trees: Sequence[Tree], origin: str) -> list[str]:
@@ -43,9 +44,9 @@ def fit_classifier(
     sentences, words, depths = text
     roots = Counter(tree.labels.get((0, len(tree.words))) for tree in trees)
     shares = np.array([roots[label] + 0.5 for label in labels], np.float32)
-    log.info(
-        f"Learning {len(labels):,} labels from {len(trees):,} texts, of which {roots[None]:,} have none as a whole."
-    )
+    log.info(f"Learning {len(labels):,} labels from {len(trees) - roots[None]:,} texts: {listed(labels)}.")
+    if roots[None]:
+        log.warning(f"{roots[None]:,} more texts have no label.")
 
     classes = {label: number for number, label in enumerate(labels)}
     of_spans = {

@@ -16,7 +16,7 @@ from ruisui.text.reading import Corpus
 from ruisui.vectors import Vectors
 from ruisui.vectors.search import blocks
 
-DUPLICATE = 0.8
+DUPLICATE = 0.9
 _LARGE = 100_000
 _SHORTLIST = 30
 _NEIGHBOURS = 6  # of each text, itself among them

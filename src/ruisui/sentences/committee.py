@@ -54,7 +54,7 @@ class Committee:
     def fit(cls, text: LabelledText, classes: int, kind: Kind, epochs: int | None, random: np.random.Generator) -> Self:
         """Each member holds out a few texts of its own, on which their confidence is then calibrated."""
         sentences, words = text.sentences, text.words
-        vocabulary = vocabulary_of(sentences, words)
+        vocabulary = _vocabulary(sentences, words)
         rows = cls({}, vocabulary).rows(sentences, words)
         sizes = Sizes(words.units.shape[1], len(set(words.keys)) + 1, len(vocabulary), classes)
         has_phrases = np.count_nonzero(text.of_forks != UNLABELLED) > len(sentences)
@@ -65,9 +65,9 @@ class Committee:
         for n in range(_MEMBERS if len(sentences.ids) <= _MOST_TOKENS else 1):
             texts, member = np.roll(order, n * held), Labeller.untrained(kind, sizes, random)
             _train(member, text, rows, texts[held:], schedule, random)
-            forest, *inputs, truth = text.batch(texts[:held], rows)
+            forest, units, own, truth = text.batch(texts[:held], rows)
             roots = forest.roots[truth[forest.roots] != UNLABELLED]
-            trials.append((member.logits(forest, *inputs)[roots], truth[roots]))
+            trials.append((member.logits(forest, units, own)[roots], truth[roots]))
             members.append(member.weights)
         weights = {name: np.stack([member[name] for member in members]) for name in members[0]}
         weights["output"] *= _sharpness(trials)
@@ -86,7 +86,7 @@ class Committee:
         return softmax(np.mean([member.logits(forest, units, rows) for member in members], axis=0))
 
 
-def vocabulary_of(sentences: Sentences, words: Words) -> Vocabulary:
+def _vocabulary(sentences: Sentences, words: Words) -> Vocabulary:
     """The words come first."""
     pairs = (pair for pair, count in Counter(_word_pairs(sentences, words)).most_common(_MOST_WORD_PAIRS) if count > 1)
     return Vocabulary(dict.fromkeys(chain(words.keys, chain.from_iterable(map(_traits, words.keys)), pairs)))

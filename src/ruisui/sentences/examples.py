@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.progress import log
-from ruisui.sentences.labels import number_of
+from ruisui.sentences.labels import number_of, numbers_of
 from ruisui.sentences.records import Records, Source, read_records
-from ruisui.text.delimited import is_header, names_numbers
+from ruisui.text.delimited import is_header
 from ruisui.text.tables import listed
 
 _TEXT_NAME = re.compile(
@@ -24,6 +27,7 @@ _LABEL_NAME = re.compile(
 )
 _ID_NAME = re.compile(r"|(.*[ _#]|q)?id[ _]?\d?|idx|index|no\.?|#|unnamed.*", re.IGNORECASE)
 _RUNNING_TEXT = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")
+_SENTENCE = re.compile(r"(\S+\s+){5}|\s\S+[.!]$|。$")
 _SAMPLE_ROWS = 2_000
 
 
@@ -33,6 +37,12 @@ class Examples(NamedTuple):
     """One or two for each row."""
     labels: list[str] | None
     """Empty for a row that has none."""
+
+    def rated(self) -> tuple[list[tuple[str, ...]], Floats]:
+        """The pairs that have a label and both texts, as a row of totals has not; and their labels as numbers."""
+        numbers = numbers_of(self.labels or [], self.origin)
+        rows = [row for row in np.flatnonzero(~np.isnan(numbers)) if all(self.texts[row])]
+        return [self.texts[row] for row in rows], numbers[rows]
 
 
 class _Column(NamedTuple):
@@ -58,7 +68,8 @@ class _Column(NamedTuple):
         if self.name is not None:
             return bool(_ID_NAME.fullmatch(self.name))
         if not all(map(str.isdecimal, self.cells)) or not self.cells or self.length > 18:
-            return self.is_numeric is False and all(re.fullmatch(r"\S*\d\S*", cell) for cell in self.cells)
+            is_unique = not self.is_numeric and len(set(self.cells)) == len(self.cells)
+            return is_unique and all(re.fullmatch(r"[^\s\d]*\d\S*", cell) for cell in self.cells)
         numbers = list(map(int, self.cells))
         counts_up = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
         return counts_up or max(numbers) > 100
@@ -70,7 +81,7 @@ class _Column(NamedTuple):
             return 0
         if _TEXT_NAME.fullmatch(self.name or ""):
             return 3
-        if self.is_category or _LABEL_NAME.fullmatch(self.name or "") or (self.name is not None and self.is_id):
+        if self.is_category or _LABEL_NAME.fullmatch(self.name or "") or self.is_id:
             return 0
         return 2 if 3 * sum(bool(_RUNNING_TEXT.search(cell)) for cell in self.cells) >= len(self.cells) > 0 else 1
 
@@ -94,10 +105,8 @@ def read_examples(
     texts = chosen[:width] or _texts(table, width, origin)
     label = None if not labelled else next(iter(chosen[width:]), None) or _label(table, texts, origin)
     if len(table) > width:
-        roles = f"texts from column {' and '.join(map(_title, texts))}" + (
-            f", labels from {_title(label)}" if label else ""
-        )
-        log.info(f"Read {len(rows):,} rows of {origin}: {roles}.")
+        labels = f", labels from {_title(label)}" if label else ""
+        log.info(f"Read {len(rows):,} rows of {origin}: texts from column {' and '.join(map(_title, texts))}{labels}.")
     found = [tuple(row[column.place].strip() for column in texts) for row in rows]
     if width > 1 and (gaps := [number for number, pair in enumerate(found, 1) if not all(pair)]):
         log.warning(f"{origin} has an empty sentence in {len(gaps):,} of its pairs, first in pair {gaps[0]:,}.")
@@ -105,23 +114,32 @@ def read_examples(
 
 
 def _split_header(records: Records, asked: Sequence[str]) -> tuple[Sequence[str] | None, list[list[str]]]:
+    top = next((n for n, row in enumerate(records.rows) if any(row)), None)
+    if records.may_have_header and top is not None:
+        first = [cell.strip() for cell in records.rows[top]]
+        if _is_header(first, records.rows[top + 1 : _SAMPLE_ROWS], asked):
+            log.info(f"Took {listed(first)} as the header of {records.origin}.")
+            return first, records.rows[top + 1 :]
+    return records.names, records.rows
+
+
+def _is_header(first: list[str], below: list[list[str]], asked: Sequence[str]) -> bool:
     """A pair of short texts looks much like a header, and must not be lost as one. So a header needs a sure sign."""
-    if records.names is not None or not records.rows or not records.may_have_header:
-        return records.names, records.rows
-    first, below = [cell.strip() for cell in records.rows[0]], records.rows[1:_SAMPLE_ROWS]
-    known = [name for name in first if any(each.fullmatch(name) for each in (_TEXT_NAME, _LABEL_NAME, _ID_NAME))]
-    tops = ((first[column.place], column) for column in _columns(None, below))
-    is_headed = not any(number_of(name) is not None for name in first if not name.isalpha()) and (
-        len(list(filter(None, known))) >= min(2, len(first))
-        or any(name in first for name in asked if not name.isdecimal())
-        or (is_header(first, below) and any(_heads(top, column, first, below) for top, column in tops))
+    if any(name in first for name in asked if not name.isdecimal()):
+        return True
+    if any(_SENTENCE.search(name) or (not name.isalpha() and number_of(name) is not None) for name in first):
+        return False
+    known = [
+        name for name in first if name and any(each.fullmatch(name) for each in (_TEXT_NAME, _LABEL_NAME, _ID_NAME))
+    ]
+    return len(known) >= min(2, len(first)) or (
+        is_header(first, below) and any(_heads(first[column.place], column) for column in _columns(None, below))
     )
-    return (first, records.rows[1:]) if is_headed else (None, records.rows)
 
 
-def _heads(top: str, column: _Column, first: list[str], below: list[list[str]]) -> bool:
-    if column.is_numeric or names_numbers(first, below):
-        return bool(top) and number_of(top) is None
+def _heads(top: str, column: _Column) -> bool:
+    if column.is_numeric or column.is_id:
+        return bool(top) and number_of(top) is None and not (column.is_id and re.search(r"\d", top))
     return column.is_category and top not in column.cells
 
 
@@ -149,13 +167,10 @@ def _named(name: str, table: list[_Column], origin: str) -> _Column:
 
 
 def _width(table: list[_Column]) -> int:
-    promises = sorted((column.promise for column in table), reverse=True)
-    is_single = (
-        len(table) == 1
-        or promises[1] == 0
-        or (promises[1] == 1 < promises[0] and not any(column.is_numeric and not column.is_id for column in table))
-    )
-    return 1 if is_single else 2
+    """Single words beside running text are its labels, unless another column has those."""
+    best, second, *_ = *sorted((column.promise for column in table), reverse=True), 0
+    has_numbers = any(column.is_numeric and not column.is_id for column in table)
+    return 2 if second > 1 or (second == 1 and (best == 1 or has_numbers)) else 1
 
 
 def _texts(table: list[_Column], width: int, origin: str) -> list[_Column]:
@@ -171,6 +186,8 @@ def _label(table: list[_Column], texts: list[_Column], origin: str) -> _Column |
     rest = [column for column in table if column not in texts and column.cells]
     named = [column for column in rest if _LABEL_NAME.fullmatch(column.name or "")]
     likely = named or [column for column in rest if not column.is_id]
+    if rest == table[-1:] and rest[0].name is None:  # ids come first, so these are labels, whatever they look like
+        likely = rest
     if len(likely) > 1 and len(texts) == 2:
         likely = [column for column in likely if column.is_numeric] or likely
     if len(likely) > 1:

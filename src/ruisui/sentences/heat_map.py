@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from ruisui import store
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
-from ruisui.files import PathLike, replacing
+from ruisui.files import PathLike, check_replaceable, replacing
 from ruisui.sentences.explanation import Explanation, Side
 from ruisui.sentences.limits import MAX_HEAT_MAPS
 
@@ -34,13 +33,14 @@ SHADES
 """
 
 
-def check_count(pairs: int) -> None:
+def check_page(path: PathLike, pairs: int = 0) -> None:
+    check_replaceable(path, "a web page", lambda old: old.suffix in (".html", ".htm"))
     if pairs > MAX_HEAT_MAPS:
         raise InputError(f"A page holds up to {MAX_HEAT_MAPS} heat maps, and there are {pairs:,} pairs. Choose some.")
 
 
 def write_heat_maps(explanations: Iterable[Explanation], path: PathLike) -> None:
-    store.check_not_model(path)
+    check_page(path)
     shades = "\n".join(
         f".s{n} {{ background: hsl(212 70% {22 + 75 * (n / _SHADES) ** 0.7:.0f}%) }}" for n in range(_SHADES + 1)
     )

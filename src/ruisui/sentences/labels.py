@@ -8,8 +8,9 @@ import numpy as np
 
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
+from ruisui.text.spelling import fold
 
-_NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[-+]?\d)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[-+]?0*\d)?", re.IGNORECASE)
 _YES = ("yes", "y", "true", "t", "same", "paraphrase", "duplicate", "match", "similar", "wahr", "はい", "○")
 _NO = ("no", "n", "false", "f", "different", "dissimilar", "falsch", "いいえ", "×")
 _WORDS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
@@ -18,7 +19,7 @@ _NEGATED = re.compile(rf"no[nt]?[ _-]?({'|'.join(_YES)})")
 
 def number_of(label: str) -> float | None:
     """Yes is 1 and no is 0."""
-    label = label.strip().lower().replace("−", "-")
+    label = fold(label).strip().lower().replace("−", "-")
     if _NUMBER.fullmatch(label):
         return float(label.replace(",", "."))
     return 0.0 if _NEGATED.fullmatch(label) else _WORDS.get(label)

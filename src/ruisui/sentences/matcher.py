@@ -14,7 +14,7 @@ from ruisui.sentences.analysis import Analysis, KnownTrees, known_trees, numbere
 from ruisui.sentences.autoencoder import Autoencoder
 from ruisui.sentences.examples import read_examples
 from ruisui.sentences.explanation import Explanation
-from ruisui.sentences.labels import Scale, numbers_of
+from ruisui.sentences.labels import Scale
 from ruisui.sentences.lexicon import Lexicon, are_marks
 from ruisui.sentences.model import Model, f_scores
 from ruisui.sentences.records import Source, read_texts
@@ -111,13 +111,13 @@ class Matcher(Model):
         self, data: Source, *, trees: PathLike | None = None, columns: Sequence[str] = (), encoding: str | None = None
     ) -> dict[str, Any]:
         """Accuracy and F1 for pairs labelled yes or no; correlations for graded ones."""
-        origin, texts, labels = read_examples(data, 2, True, columns, encoding)
-        if not labels or not any(labels):
-            raise InputError(f"{origin} has no labelled pairs to test on. Add a column of labels, or use compare.")
-        numbers = numbers_of(labels, origin)
-        texts, numbers = [pair for pair, label in zip(texts, labels, strict=True) if label], numbers[~np.isnan(numbers)]
-        scale, scores = Scale.of(numbers, origin), self.scores(texts, self.known_trees(trees, texts, encoding))
-        counts = {"pairs": len(texts), "unlabelled": len(labels) - len(texts)}
+        examples = read_examples(data, 2, True, columns, encoding)
+        texts, numbers = examples.rated()
+        if not texts:
+            raise InputError(f"{examples.origin} has no labelled pairs to test on. Add labels, or use compare.")
+        scale = Scale.of(numbers, examples.origin)
+        scores = self.scores(texts, self.known_trees(trees, texts, encoding))
+        counts = {"pairs": len(texts), "skipped": len(examples.texts) - len(texts)}
         if scale.is_graded:
             from scipy.stats import pearsonr, spearmanr
 

@@ -7,18 +7,17 @@ import numpy as np
 from ruisui.arrays import Counts, Floats
 from ruisui.progress import log
 from ruisui.sentences.analysis import Analysis, Features, KnownTrees, numbered
+from ruisui.sentences.anchors import make_anchors
 from ruisui.sentences.autoencoder import Objective
 from ruisui.sentences.examples import Examples
-from ruisui.sentences.labels import Scale, numbers_of
+from ruisui.sentences.labels import Scale
 from ruisui.sentences.matcher import Matcher
 from ruisui.sentences.retraining import Retraining
 from ruisui.sentences.scorer import Scorer
 from ruisui.sentences.vocabulary import Vocabulary
 
 _FOLDS = 4
-_MOST_SCORED = 40_000  # pairs. The scorer has few weights, and gains nothing from more
-_ANCHOR_SHARE = 0.05
-_LEAST_ANCHORS = 100
+_MOST_SCORED = 40_000  # pairs. That is plenty for the scorer's few hundred weights
 _MOST_UNLABELLED = 20_000  # texts that the autoencoder draws its sample from
 
 
@@ -26,9 +25,8 @@ def fit_matcher(
     matcher: Matcher, examples: Examples, known: KnownTrees, objective: Objective, random: np.random.Generator
 ) -> Matcher:
     """Train `matcher`'s autoencoder on all the texts, and the rest on the pairs that have labels."""
-    numbers = numbers_of(examples.labels or [], examples.origin)
-    labelled = np.flatnonzero(~np.isnan(numbers))
-    scale = Scale.of(numbers[labelled], examples.origin) if len(labelled) else None
+    pairs, numbers = examples.rated()
+    scale = Scale.of(numbers, examples.origin) if pairs else None
 
     texts = sorted({text for row in examples.texts for text in row})
     sample = matcher.analyse([texts[row] for row in random.permutation(len(texts))[:_MOST_UNLABELLED]], known)
@@ -40,11 +38,10 @@ def fit_matcher(
         return matcher
 
     kind = f"graded from {scale.low:g} to {scale.high:g}" if scale.is_graded else "labelled yes or no"
-    log.info(f"Learning from {len(labelled):,} pairs {kind}.")
-    if len(labelled) < len(numbers):
-        log.warning(f"{len(numbers) - len(labelled):,} pairs have no label, and train only the autoencoder.")
-    pairs, targets = [examples.texts[row] for row in labelled], scale.shares(numbers[labelled])
-    retraining, features, targets = cross_fitted(matcher, pairs, targets, known, random)
+    log.info(f"Learning from {len(pairs):,} pairs {kind}.")
+    if lacking := len(examples.texts) - len(pairs):
+        log.warning(f"{lacking:,} pairs lack a label or a sentence, and train only the autoencoder.")
+    retraining, features, targets = cross_fitted(matcher, pairs, scale.shares(numbers), known, random)
     return replace(matcher, retraining=retraining, scorer=Scorer.fit(features, targets, random), scale=scale)
 
 
@@ -55,7 +52,7 @@ def cross_fitted(
 
     A pair's features come from vectors that were retrained without it, or the scorer would trust them too much.
     """
-    anchors, anchor_targets = _anchors(pairs, random)
+    anchors, anchor_targets = make_anchors(pairs, targets, random)
     texts, rows = numbered(pairs + anchors)
     analysis, targets = matcher.analyse(texts, known), np.append(targets, anchor_targets)
     real = np.arange(len(pairs))
@@ -75,24 +72,3 @@ def _retrained(analysis: Analysis, pairs: Counts, targets: Floats, random: np.ra
     retraining = Retraining.untrained(words.units.shape[1], vocabulary)
     retraining.fit(sentences, words, pairs, targets, random)
     return retraining
-
-
-def _anchors(pairs: list[tuple[str, ...]], random: np.random.Generator) -> tuple[list[tuple[str, ...]], Floats]:
-    """Made-up pairs at both ends of the scale: unrelated texts, and a text with itself. Half are cut short.
-
-    Labelled pairs are usually close calls of similar length, and say nothing of most that a search will meet.
-    """
-
-    def draw(side: int, is_short: bool) -> str:
-        text = pairs[random.integers(len(pairs))][side]
-        pieces = text.split() if " " in text else text
-        if not is_short or not pieces:
-            return text
-        start = random.integers(len(pieces))
-        return (" " if " " in text else "").join(pieces[start : start + random.integers(1, 8)])
-
-    count = max(_LEAST_ANCHORS, int(_ANCHOR_SHARE * len(pairs)))
-    drawn = [(draw(0, n % 2 == 0), draw(1, n % 4 < 2)) for n in range(count)]
-    unrelated = [(a, b) for a, b in sorted(set(drawn) - set(pairs)) if a != b]
-    same = [(a, a) for a, _ in drawn[: count // 2]]
-    return [*unrelated, *same], np.repeat(np.float32([0, 1]), [len(unrelated), len(same)])

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from ruisui.arrays import Ids
 from ruisui.files import PathLike
 from ruisui.sentences.autoencoder import Autoencoder
+from ruisui.sentences.forest import pruned
 from ruisui.sentences.lexicon import Lexicon, Words
 from ruisui.sentences.parser import Parser
 from ruisui.sentences.records import read_texts
@@ -45,13 +46,19 @@ class Model:
         return self.autoencoder.depths(sentences, words)
 
     def evaluate(self, data: Any, *, encoding: str | None = None) -> dict[str, Any]:
-        """Unlabelled brackets of two or more of the treebank's own words, beside those of right-branching trees."""
-        trees = read_trees(data, encoding)
-        sentences = flatten(trees)[0]
-        found = unflatten(sentences, self.depths(sentences, self.lexicon.look_up(sentences.forms), binary=False))
-        branching = [tree._replace(depths=list(range(len(tree.words)))) for tree in trees]
-        baseline = _bracket_scores(trees, branching)["f1"]
-        return {"sentences": len(trees), **_bracket_scores(trees, found), "right_branching_f1": baseline}
+        """Unlabelled brackets on the treebank's own tokens, beside those of right-branching trees.
+
+        Punctuation is parsed but not scored, and a bracket counts if it has two words or more.
+        """
+        sentences, depths = flatten(read_trees(data, encoding))
+        words = self.lexicon.look_up(sentences.forms)
+        kept = ~words.is_mark[sentences.ids]
+        truth, found, baseline = (
+            unflatten(sentences.keeping(kept), pruned(each, kept))
+            for each in (depths, self.depths(sentences, words, binary=False), sentences.positions)
+        )
+        scores = _bracket_scores(truth, found)
+        return {"sentences": len(truth), **scores, "right_branching_f1": _bracket_scores(truth, baseline)["f1"]}
 
     def info(self) -> dict[str, Any]:
         """What the model holds and how it was made, as JSON can hold it."""

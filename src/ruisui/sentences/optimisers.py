@@ -26,7 +26,7 @@ def lbfgs(network: Network, names: Sequence[str], loss: Callable[[], float], ite
 
     def put(flat: NDArray[Any]) -> None:
         for name, part in zip(names, np.split(flat, ends), strict=False):
-            network.weights[name].flat = part
+            network.weights[name].flat[:] = part
             network.gradients[name].fill(0)
 
     def objective(flat: NDArray[Any]) -> tuple[float, NDArray[Any]]:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -59,7 +60,7 @@ def either_way(figures: Floats) -> Floats:
     return np.hstack([np.minimum(figures[:, 0], figures[:, 1]), np.maximum(figures[:, 0], figures[:, 1])])
 
 
-def _each(texts: list[str], pairs: Counts, scorer: object) -> Floats:
+def _each(texts: list[str], pairs: Counts, scorer: Any) -> Floats:
     return np.asarray(cpdist(*([texts[row] for row in side] for side in pairs.T.tolist()), scorer=scorer), np.float32)
 
 
@@ -71,7 +72,7 @@ def _numbers(texts: list[str], pairs: Counts) -> Floats:
 
 
 def _shares(covered: Floats) -> Floats:
-    shares = covered[..., 1:] / np.maximum(covered[..., :1], 1e-9)
+    shares = covered[..., 1:] / covered[..., :1].clip(min=1e-9)
     return shares.reshape(len(covered), 2, shares.shape[2] * shares.shape[3])
 
 

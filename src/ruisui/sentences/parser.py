@@ -212,7 +212,8 @@ class Parser(Network):
 
 
 def _corner_rows(starts: Counts, gaps: Counts, stops: Counts) -> Counts:
-    return _CORNERS * np.array([starts, gaps - 1, gaps, stops - 1]) + np.arange(_CORNERS)[:, None]
+    rows: Counts = _CORNERS * np.array([starts, gaps - 1, gaps, stops - 1]) + np.arange(_CORNERS)[:, None]
+    return rows
 
 
 def _windows(vectors: Floats, starts: Counts) -> Passed:

@@ -75,18 +75,18 @@ def read_records(source: Source, encoding: str | None) -> Records:
 
 def _from_lines(lines: Lines) -> Records:
     origin, suffixes = str(lines.path), {suffix.lower() for suffix in Path(lines.path).suffixes}
-    if _JSON.match(lines.start):
+    if suffixes & {".json", ".jsonl", ".ndjson"} or _JSON.match(lines.start):
         return _from_items(_json_values("\n".join(lines), origin), origin)
     if _STS_BENCHMARK.match(lines.start):
         kept = (found[1] if (found := _STS_BENCHMARK.match(line)) else line for line in lines)
         return Records(origin, None, [row for row in rows_of(kept, Layout("\t", 3), origin) if row])
-    filled = [line for line in lines.head if line.strip(" ")]
+    whole = [line if line.strip(" ") else "" for line in lines]
+    filled = [line for line in whole[:SAMPLE_ROWS] if line]
     if 2 * len(widths := [line.count("\t") + 1 for line in filled if "\t" in line]) > len(filled):
         # Sentences have quotes and commas enough to mislead any guess, so tabs decide.
         width = max(set(widths), key=lambda width: (widths.count(width), width))
-        rows = rows_of(_below_title(lines, width), Layout("\t", width), origin)
+        rows = rows_of(_below_title(whole, width, origin), Layout("\t", width), origin)
     else:
-        whole = list(lines)
         layout, rows = read_rows(iter(whole), origin, "," if ".csv" in suffixes else "\t", None)
         if layout.width is None:  # short lines with a few commas
             return Records(origin, None, [[line] for line in whole if line.strip()])
@@ -94,17 +94,17 @@ def _from_lines(lines: Lines) -> Records:
     return Records(origin, None, [row or [""] * width for row in rows], may_have_header=True)
 
 
-def _below_title(lines: Lines, width: int) -> Iterator[str]:
+def _below_title(lines: list[str], width: int, origin: str) -> Iterator[str]:
     """From the first line with a tab, which is filled out so that it cannot pass for a title."""
     has_started = False
     for number, line in enumerate(lines, 1):
-        if has_started:
+        if has_started or (has_started := line.startswith('"') and line.count('"') == 1):  # a cell of several lines
             yield line
         elif has_started := "\t" in line and not line.startswith("sep="):
             yield line + "\t" * (width - 1 - line.count("\t"))
         else:
             if line.strip():
-                log.warning(f"{lines.path}, line {number}: taken as a title, since it has no tab: {line:.80}")
+                log.warning(f"{origin}, line {number}: taken as a title, since it has no tab: {line:.80}")
             yield ""
 
 
@@ -119,7 +119,9 @@ def _json_values(text: str, origin: str) -> list[Any]:
         raise InputError(
             f"{origin} is not valid JSON: {error}. It may be cut short; repair or remove the line."
         ) from error
-    is_array = len(values) == 1 and isinstance(values[0], list) and isinstance(values[0][0], list | dict)
+    is_array = (
+        len(values) == 1 and isinstance(values[0], list) and all(isinstance(row, list | dict) for row in values[0])
+    )
     return values[0] if is_array else values
 
 

@@ -49,7 +49,7 @@ class Retraining(Network):
             some, used = sentences.take(pairs[batch].ravel())[0].compacted()
             return self.loss(some, words.units[used], words.weights[used], rows[used], targets[batch])
 
-        steps = -(-len(pairs) // _BATCH_PAIRS)
+        steps = len(pairs) // _BATCH_PAIRS + 1
         batches = [batch for _ in range(_EPOCHS) for batch in np.array_split(random.permutation(len(pairs)), steps)]
         adam(self, learn, batches, _RATES, "Retraining the word vectors")
 

@@ -101,6 +101,11 @@ class Sentences:
         """The sentence of each token."""
         return np.arange(len(self)).repeat(self.lengths)
 
+    @property
+    def positions(self) -> Ids:
+        """Of each token in its sentence."""
+        return (np.arange(len(self.ids)) - self.starts[self.owners]).astype(np.int32)
+
     def keeping(self, kept: Mask) -> Self:
         """These sentences with only some of their tokens."""
         return replace(self, ids=self.ids[kept], starts=np.append(0, np.cumsum(kept))[self.starts])

@@ -27,7 +27,7 @@ from ruisui.sentences.optimisers import Schedule
 from ruisui.sentences.parser import Parser
 from ruisui.sentences.records import Lines, Source, opened
 from ruisui.sentences.treebank import Tree, flatten, holds_trees, read_trees
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 
 Task: TypeAlias = Literal["compare", "classify", "parse"]
 
@@ -57,7 +57,8 @@ def train(
     `Classifier`. Other trees give a parser. Each keyword is the option of the same name in `ruisui sentence train
     --help`. `output` is checked before the work starts, and the model is saved there.
     """
-    _check(vectors, epochs, task=(task or "parse", Task), autoencoder=(autoencoder, Objective), network=(network, Kind))
+    check_vectors(vectors)
+    _check(epochs, task=(task or "parse", Task), autoencoder=(autoencoder, Objective), network=(network, Kind))
     source = opened(data, encoding)
     given: list[Tree] | Examples
     if isinstance(source, Lines) and (task == "parse" or holds_trees(source)):
@@ -83,12 +84,13 @@ def train(
     lexicon = Lexicon(vectors)
     run = _Run(lexicon, origin, autoencoder, epochs, np.random.default_rng(seed or 0))
     start = Model(lexicon, None, _parser(parser, vectors), {"data": origin, "seed": seed or 0})
-    if task == "classify":
-        model: Model = run.classifier(start, given, network)
-    elif task == "compare":
-        model = run.matcher(start, given, trees, encoding)
-    else:
-        model = run.parser(start, given)
+    with _one_thread():
+        if task == "classify":
+            model: Model = run.classifier(start, given, network)
+        elif task == "compare":
+            model = run.matcher(start, given, trees, encoding)
+        else:
+            model = run.parser(start, given)
     if output is not None:
         model.save(output)
     return model
@@ -149,9 +151,15 @@ class _Run:
         return fit_classifier(model, trees, labels, text, kind, self.epochs, self.random)
 
 
-def _check(vectors: Vectors, epochs: int | None, **choices: tuple[str, Any]) -> None:
-    if not isinstance(vectors, Vectors):
-        raise InputError(f"Sentence models take Vectors, not {vectors!r:.60}. Open a file with ruisui.load first.")
+def _one_thread() -> Any:
+    """The products are too small to share, and NumPy's and SciPy's pools of threads would only spin for each other."""
+    import scipy.linalg  # noqa: F401 (only a library that is loaded can be limited)
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
+
+
+def _check(epochs: int | None, **choices: tuple[str, Any]) -> None:
     if epochs is not None and not (isinstance(epochs, Integral) and 1 <= epochs <= MAX_EPOCHS):
         raise InputError(f"--epochs is {epochs!r}. Give a whole number from 1 to {MAX_EPOCHS:,}.")
     for option, (value, allowed) in choices.items():
