@@ -19,7 +19,7 @@ from ruisui.lm.networks.network import Network
 from ruisui.lm.networks.objective import Objective
 from ruisui.lm.networks.settings import Settings
 from ruisui.lm.vocabulary import Vocabulary
-from ruisui.neural import checkpoint
+from ruisui.neural import loop, step
 
 SMALL = {"dim": 16, "hidden": 32, "epochs": 6, "lr": 0.01, "seed": 0, "threads": 1}
 FOUR_SENTENCES = ["the cat sat on the mat", "the dog sat on the log", "a cat saw a dog", "the dog saw the cat"]
@@ -80,15 +80,15 @@ def test_an_unknown_word_is_rare_but_not_ruled_out(rnn, trigrams):
 def test_an_interrupted_command_resumes_to_the_same_model(cli, rnn, held_out, monkeypatch):
     options = [part for name, value in SMALL.items() for part in (f"--{name}", value)]
     command = ["lm", "train", "train.txt", "-o", "m", "--method", "rnn", "--valid", "test.txt", *options]
-    save, steps = checkpoint.Checkpoint.save, count()
+    steps = count()
 
-    def save_and_stop(*arguments):
-        save(*arguments)
-        raise KeyboardInterrupt
+    def stop_in_the_second_epoch(*arguments):
+        if next(steps) == 70:
+            raise KeyboardInterrupt
+        return step.learn(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(checkpoint.Checkpoint, "is_due", property(lambda _: next(steps) == 70))
-        patch.setattr(checkpoint.Checkpoint, "save", save_and_stop)
+        patch.setattr(loop, "learn", stop_in_the_second_epoch)
         assert cli(*command).code == 130
     assert "--dropout was" in cli(*command, "--dropout", 0).err
     assert "Resuming" in cli(*command).err

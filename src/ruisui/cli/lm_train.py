@@ -84,7 +84,7 @@ def train(
         order=order,
         prune=numbers("--prune", prune, int),
         valid=valid,
-        vectors=None if vectors is None else api.load(vectors, encoding),
+        vectors=api.load(vectors) if vectors else None,
         dim=dim,
         hidden=hidden,
         layers=layers,

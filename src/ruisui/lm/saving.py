@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ruisui import store
 from ruisui.errors import ModelFileError, OutputError
-from ruisui.files import CHUNK_BYTES, PathLike, check_writable, reading
+from ruisui.files import CHUNK_BYTES, PathLike, check_replaceable, reading
 from ruisui.lm.mixture import Mixture
 from ruisui.lm.model import LanguageModel
 from ruisui.lm.networks import saving as networks
@@ -52,16 +52,17 @@ def check_target(path: PathLike, as_arpa: bool) -> None:
     if not as_arpa:
         store.check_target(path, KIND)
         return
-    check_writable(path)
     store.check_not_model(path)
     if Path(path).suffix.lower() == ".zip":
         raise OutputError(f"{path} cannot be written as a zip archive. Use .gz, .bz2, .xz or .zst.")
-    if Path(path).exists() and Path(path).stat().st_size and not names_arpa(path):
-        with reading(path) as old:
-            if b"\\data\\" not in old.read(CHUNK_BYTES):
-                raise OutputError(
-                    f"{path} exists and is not an ARPA file, so it may be your data. Choose another name."
-                )
+    check_replaceable(path, "an ARPA file", _is_arpa)
+
+
+def _is_arpa(path: Path) -> bool:
+    if names_arpa(path):
+        return True
+    with reading(path) as old:
+        return b"\\data\\" in old.read(CHUNK_BYTES)
 
 
 def write(model: LanguageModel, path: PathLike, as_arpa: bool) -> None:

@@ -60,7 +60,7 @@ def fit_network(
         return Learned(network, bands, weights, np.asarray(parameters.tables["words"]), counts)
 
     def begin(random: np.random.Generator) -> Parameters:
-        table = start.random_table(bands.rows, network.dim, given, random)
+        table = start.random_table(bands.rows, network.dim, counts, given, random)
         return Parameters(start.random_weights(network, random), {"words": table})
 
     def judge(parameters: Parameters) -> float:

@@ -67,11 +67,11 @@ class Settings:
         width = min(max(size**0.25, 1 / 3), 1)
         passes = (8 if is_recurrent else 5) / size ** (0.6 if size > 1 else 0.25)
         epochs = chosen.get("epochs", min(max(round(passes), 1), 60))
-        is_spelled = words < _ALPHABET and tokens > 100 * words
-        defaults = {
-            "order": 2 if is_recurrent else 12 if is_spelled else 9 if method == "nnlm" else 6,
-            "dim": 48 if is_spelled else 16 * round((12 if is_recurrent else 8) * width),
-            "hidden": 32 * round((10 if is_recurrent else 12) * width),
+        dropout = min((0.025 if is_recurrent else 0.04) * epochs, 0.4)
+        defaults: dict[str, Any] = {
+            "order": {"rnn": 2, "nnlm": 8, "log-bilinear": 6}[method],
+            "dim": 16 * round((12 if is_recurrent else 8) * width),
+            "hidden": 32 * round((10 if is_recurrent else 8) * width),
             "layers": 0 if method == "log-bilinear" else 1,
             "cell": "lstm" if is_recurrent else None,
             "direct": method == "nnlm",
@@ -79,10 +79,17 @@ class Settings:
             "shortlist": None,
             "epochs": epochs,
             "lr": 0.004 if is_recurrent else 0.003,
-            "dropout": round(min(0.025 * epochs, 0.4) / (4 if is_spelled else 1), 3),
+            "dropout": round(dropout, 3),
             "weight_decay": 0.1,
             "seed": None,
         }
+        if words < _ALPHABET and tokens > 100 * words:  # what there is to learn is in the layers, not the vectors
+            defaults |= {
+                "dim": 32,
+                "hidden": max(defaults["hidden"], 256),
+                "lr": 0.008,
+                "dropout": round(dropout / 4, 3),
+            }
         return cls(method, **defaults | dict(chosen))
 
     def to_json(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ruisui.lm.networks.network import Network
 from ruisui.lm.vocabulary import UNKNOWN, Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Reading
-from ruisui.training.methods import learn
+from ruisui.training.methods import Arrangements, learn
 from ruisui.vectors import Vectors
 from ruisui.vectors.search import normalise
 
@@ -32,10 +32,12 @@ def random_weights(network: Network, random: np.random.Generator) -> Arrays:
     return {name: weight(name, shape) for name, shape in network.shapes().items()}
 
 
-def random_table(rows: int, dim: int, given: Floats | None, random: np.random.Generator) -> Floats:
+def random_table(rows: int, dim: int, counts: Counts, given: Floats | None, random: np.random.Generator) -> Floats:
     table = random.standard_normal((rows, dim), np.float32)
     table *= _NOISE * dim**-0.5
-    if given is not None:
+    if given is None:  # common words must differ enough from the start to bend the hidden units
+        table[: len(counts)] *= np.maximum(_trust(counts) / _NOISE, 1)
+    else:
         table[: len(given), : given.shape[1]] += given
     return table
 
@@ -49,7 +51,7 @@ def learn_vectors(lines: Lines, vocabulary: Vocabulary, dim: int, seed: int | No
     text = (words[lines.ids[start : stop - 1]].tolist() for start, stop in pairwise([*lines.starts, len(lines.ids)]))
     chosen = {"method": "cbow", "dim": min(dim, _OWN_DIM), "threads": 1, "seed": seed}  # threads would defeat the seed
     try:
-        return learn(text, Reading(), chosen, None)
+        return learn(text, Reading(), chosen, Arrangements())
     except InputError:  # as when no two words share a line
         log.info("The text gives no word vectors, so the network starts from random ones.")
         return None

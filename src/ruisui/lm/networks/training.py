@@ -6,7 +6,6 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.lm.batches import Batch
 from ruisui.lm.corpus import TrainingText
@@ -19,7 +18,7 @@ from ruisui.lm.networks.multimodal import MultimodalModel
 from ruisui.lm.networks.settings import Settings, checked
 from ruisui.lm.networks.shortlist import ShortlistModel
 from ruisui.lm.scoring import record_held_out
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 
 _SHORTLIST_ORDER = 5
 
@@ -37,8 +36,8 @@ class Trainer:
         valid_features: Features | None = None,
         checkpoint: PathLike | None = None,
     ) -> None:
-        if not isinstance(vectors, Vectors | None):
-            raise InputError(f"`vectors` is {vectors!r:.60}, not Vectors. Open a file with ruisui.load first.")
+        if vectors is not None:
+            check_vectors(vectors)
         self._method, self._chosen, self._threads = method, checked(chosen), threads
         self._rows = [read_features(each) for each in (features, valid_features) if each is not None]
 
