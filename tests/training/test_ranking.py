@@ -93,7 +93,7 @@ def test_the_command_resumes_after_ctrl_c(language, cli, tmp_path):
     options = ["--method", "ranking", "--dim", "24", "--negative", "4", "--epochs", "2", "--seed", "0", "--no-refine"]
     program = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "import ruisui.cli, ruisui.neural.checkpoint as c; c._INTERVAL = 0; ruisui.cli.main()"
+        "import ruisui.cli, ruisui.checkpoint as c; c._INTERVAL = 0; ruisui.cli.main()"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program, "train", corpus, "-o", output, *options],

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64
 
 from ruisui.errors import InputError
 from ruisui.files import PathLike
@@ -21,7 +20,6 @@ _NETWORK_RATE = 0.005  # Adam's, as a share of --lr
 _MOST_GROUPS = 16
 _MOST_WORK = 10**9  # multiplications in a batch's scores, so that Ctrl-C is answered whatever the settings
 _MOST_INPUTS = 32_768  # numbers in a window; the paper's has 550
-_HASHED_IDS = 1 << 20
 
 
 def defaults(tokens: int, words: int) -> dict[str, Any]:
@@ -96,8 +94,5 @@ def _start(words: int, settings: Settings, random: np.random.Generator) -> Param
 
 
 def _identity(corpus: EncodedCorpus, settings: Settings) -> dict[str, Any]:
-    digest = xxh3_64(repr(corpus.words).encode())
-    for start in range(0, len(corpus), _HASHED_IDS):
-        digest.update(corpus.read(start, start + _HASHED_IDS).data)
     options = {f"--{name}": value for name, value in settings.to_json().items() if name != "threads"}
-    return {"the hash of the tokenised corpus": digest.hexdigest(), **options}
+    return {"the hash of the tokenised corpus": corpus.digest(), **options}

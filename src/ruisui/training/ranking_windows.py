@@ -10,12 +10,13 @@ from ruisui.neural.step import Batch
 from ruisui.neural.window import ranking_loss
 from ruisui.text.encoding import BREAK, EncodedCorpus
 from ruisui.training.sampling import keep_shares, noise_stream
+from ruisui.training.schedule import shuffled_spans, span_length
 from ruisui.training.settings import Settings
 
 GROUP = 32  # windows that share their corrupt words
 
 _POOL = 1 << 18  # ids whose windows are shuffled together
-_MOST_SPANS = 65_536
+_SHORTEST_SPAN = 256
 _STRETCH = 64  # ids held out in a row: the neighbours of a lone window would give it away
 _HELD_OUT_SHARE = 0.02
 _LEAST_HELD_OUT, _MOST_HELD_OUT = 1_000, 40_000  # ids
@@ -43,10 +44,7 @@ class Windows:
 
     def epoch(self, random: np.random.Generator) -> Iterator[Batch]:
         size = len(self._corpus)
-        span = max(256, 100 * self._settings.window, size // _MOST_SPANS)
-        # The cuts move from epoch to epoch, so that no window is always cut short.
-        cuts = np.unique(np.append(np.arange(random.integers(span), size, span), [0, size]))
-        spans = random.permutation(np.column_stack([cuts[:-1], cuts[1:]]))
+        spans = shuffled_spans(size, span_length(size, self._settings.window, _SHORTEST_SPAN), random)
         for pool in np.array_split(spans, min(math.ceil(size / _POOL), len(spans))):
             ids, places = self._read(pool)
             yield from self._batches(ids, ~self._is_held_out(ids, places), np.diff(pool).sum() / size, random)
