@@ -8,17 +8,20 @@ python benchmarks/tagging.py parts DATA --english VECTORS --ranking VECTORS --wo
 """
 
 import argparse
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from itertools import islice, product
 from pathlib import Path
+from statistics import mean, stdev
 
 import pycrfsuite
 from measure import RUISUI, print_rows, run
 
 import ruisui
 from ruisui import tagging
+from ruisui.files import read_lines
+from ruisui.refinement.relations import read_pairs
 from ruisui.tagging import datasets
 from ruisui.tagging.datasets import Dataset
 
@@ -124,29 +127,32 @@ def rate(tag: Callable[[list[list[str]]], object], sentences: list[list[str]]) -
     return f"{round(sum(map(len, sentences)) / min(seconds), -3):,.0f}"
 
 
-def parts(folder: Path, english: Path, ranking: Path, text: Path, wordnet: Path) -> None:
-    """Each row changes one thing. All make the same few passes, so that three seeds are affordable."""
-    refined = ruisui.load(english)
-    for name in "chunks", "wnut":
-        train, test = (folder / file for file in TASKS[name])
-        every = sentences_of(train)
-        few, helper = every[:: len(every) // 500][:500], sentences_of(folder / TASKS["upos"][0])[::25]
-        variants = {
-            "random": (few, {"vectors": None}),
-            "ranking": (few, {"vectors": ruisui.load(ranking).unrefined()}),
-            "unrefined": (few, {"vectors": refined.unrefined()}),
-            "refined": (few, {}),
-            "linear": (few, {"network": "linear"}),
-            "joint with UPOS": ({"spans": few, "upos": helper}, {}),
-            "joint with raw text and WordNet": (few, {"text": text, "pairs": wordnet}),
-            "all sentences": (every, {"epochs": 5}),
-        }
-        rows = []
-        for variant, (data, changes) in variants.items():
-            options = {"vectors": refined, "epochs": 20, "threads": 1} | changes
-            results = [100 * tagging.train(data, seed=seed, **options).evaluate(test)["spans"].f1 for seed in SEEDS]
-            rows.append({name: variant, "mean": statistics.mean(results), "deviation": statistics.stdev(results)})
-        print_rows(rows)
+def parts(folder: Path, english: Path, ranking: Path, corpus: Path, wordnet: Path) -> None:
+    """Each row changes one thing from `refined`. The runs are short, so that three seeds are affordable."""
+    refined, ranked = ruisui.load(english), ruisui.load(ranking).unrefined()
+    text, pairs = list(islice(read_lines(corpus), 20_000)), list(read_pairs(wordnet))
+    every = {name: sentences_of(folder / TASKS[name][0]) for name in ("upos", "chunks")}
+    few = {name: sentences[:: len(sentences) // 500][:500] for name, sentences in every.items()}
+    tests = {name: sentences_of(folder / TASKS[name][1]) for name in every}
+    variants = {
+        "random": {"vectors": None},
+        "ranking": {"vectors": ranked},
+        "unrefined": {"vectors": refined.unrefined()},
+        "refined": {},
+        "linear": {"network": "linear"},
+        "joint": {},
+        "joint, with raw text and WordNet": {"text": text, "pairs": pairs},
+        "all sentences, 4 passes": {"epochs": 4},
+    }
+    for variant, changes in variants.items():
+        data = every if variant.startswith("all") else few
+        options = {"vectors": refined, "epochs": 20, "threads": 1} | changes
+        results: dict[str, list[float]] = {name: [] for name in data}
+        for seed, names in product(SEEDS, [list(data)] if variant.startswith("joint") else [[name] for name in data]):
+            tagger = tagging.train({name: data[name] for name in names}, seed=seed, **options)
+            for name, result in tagger.evaluate({name: tests[name] for name in names}).items():
+                results[name].append(100 * result.f1)
+        print_rows([{"variant": variant} | {name: f"{mean(f1):.2f} ± {stdev(f1):.2f}" for name, f1 in results.items()}])
 
 
 def sentences_of(path: Path) -> list[list[tuple[str, str]]]:

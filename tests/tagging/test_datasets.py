@@ -37,6 +37,12 @@ def file(tmp_path):
         "# comment here\n" + CLEAN.replace(" ", "\t"),
         CLEAN.replace(" ", "   "),
         CLEAN.replace("B-", "I-"),
+        f"word pos tag\n{CLEAN}",
+        f"# id 52a9\tdomain=en\n{CLEAN}",
+        "#\thttp://a.org\t[2009]\n1\t#\tO\n2\t10\tB-SUM\n3\tpounds\tI-SUM\n\n1\t#tag\tO\n2\tParis\tB-LOC\n",
+        "7\t#\tO\n7\t10\tB-SUM\n7\tpounds\tI-SUM\n8\t#tag\tO\n8\tParis\tB-LOC\n",
+        "O\t#\nB-SUM\t10\nI-SUM\tpounds\n\nO\t#tag\nB-LOC\tParis\n",
+        '"#"\t"O"\n"10"\t"B-SUM"\n"pounds"\t"I-SUM"\n\n"#tag"\t"O"\n"Paris"\t"B-LOC"\n',
         CLEAN.replace("I-SUM", "E-SUM").replace("B-LOC", "S-LOC"),
         "1\t#\tO\n2\t10\tB-SUM\n3\tpounds\tI-SUM\n\n1\t#tag\tO\n2\tParis\tB-LOC\n",
     ],
@@ -45,6 +51,22 @@ def file(tmp_path):
 def test_columns_as_people_write_them(file, text, encoding):
     [dataset] = read(file(text, encoding=encoding))
     assert (dataset.kind, dataset.examples) == ("spans", EXAMPLES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["B_X I_X O B_Y", "X-B X-I O Y-B", "B-X I-X 0 B-Y", "X X O Y", "I-X I-X O I-Y", "B-X E-X O S-Y", "X_B X_L O Y_U"],
+)
+def test_spans_are_read_in_any_notation_and_written_back_in_it(text):
+    tags = text.split() + text.split()[2:3] * 3
+    [dataset] = read([[("word", tag) for tag in tags]])
+    assert dataset.examples[0].tags == ["B-X", "I-X", "O", "B-Y", "O", "O", "O"]
+    assert dataset.notation.write(dataset.examples[0].tags) == tags
+
+
+@pytest.mark.parametrize("text", ["N V B I O ADJ", "N-S N-M V-P V-F", "0 0 0 1"])
+def test_other_tags_are_not_taken_for_spans(text):
+    assert next(read([[("word", tag) for tag in text.split()]])).kind == "tags"
 
 
 def test_a_word_may_be_or_hold_a_space(file):
@@ -90,5 +112,5 @@ def test_files_with_the_same_labels_are_one_task(file):
     assert [task.name for task in match(read([other, f"mine={a}"]), tasks)] == ["spans2", "mine"]
     with pytest.raises(InputError, match="fit none of the tasks"):
         match(read(file("x B-GENE\n", "d")), tasks)
-    with pytest.raises(InputError, match="from 2 to 3"):
+    with pytest.raises(InputError, match="up to 3"):
         list(read(f"{a}:4"))

@@ -26,6 +26,7 @@ def split(training, text):
         (TREEBANK, 'He said "Go." Then :) at 3.50\nok', 'He said " Go . " | Then :) at 3.50 | ok'),
         (TREEBANK, "See https://a.org/b?c=1, @bo or bo@a.org.", "See https://a.org/b?c=1 , @bo or bo@a.org ."),
         ("I don't re-read it", "Al's well-read", "Al's well-read"),
+        (TREEBANK, "So... Ok። Yes۔ no", "So ... | Ok ። | Yes ۔ no"),
         ("l' eau qu' il boit", "l'hôtel", "l' hôtel"),
         ("我们 喜欢 北京 。", "我们去北京。喜欢", "我们 去 北京 。 | 喜欢"),
         ("我 们 A", "我们AB", "我 们 A B"),

@@ -78,7 +78,9 @@ def test_columns_come_back_with_one_more_for_each_task(cli, saved, unseen, tmp_p
         ("Kalum PROPN\n", "columns"),
         ("I work at IBM\n", "text"),
         ("Kalum doked .\nBo mukaled .\nAl gobaled .\n", "text"),
-        ("Kalum doked it all\t1\n", "text"),
+        ("The det\ndogs noun\nran verb\n\n", "columns"),
+        ("flights to NYC\nweather in LA\njobs at IBM\n", "text"),
+        ('{"text": "Kalum doked it all"}\n', "table"),
         ("我们去北京\n", "text"),
         ("", "text"),
     ],
@@ -87,6 +89,21 @@ def test_columns_are_told_from_text(cli, saved, tmp_path, text, kind):
     (tmp_path / "a").write_text(text, "utf-8")
     outcome = cli("tag", "run", saved, tmp_path / "a")
     assert (outcome.code, f" as {kind}." in outcome.err) == (0, True)
+
+
+def test_a_document_marker_keeps_the_rows_even(cli, saved, tmp_path):
+    (tmp_path / "a").write_text("-DOCSTART- O\n\nKalum B-PER\n")
+    assert cli("tag", "run", saved, tmp_path / "a").out.startswith("-DOCSTART- O O O O\n\nKalum B-PER PROPN B-PER")
+
+
+def test_a_column_of_texts_is_annotated(cli, saved, tmp_path):
+    (tmp_path / "a.tsv").write_text("id\tbody\na1\tKalum doked the bagition.\n")
+    assert cli("tag", "run", saved, tmp_path / "a.tsv", "--column", "body").json["text"] == "Kalum doked the bagition."
+
+
+def test_a_long_sentence_has_no_seams(tagger):
+    words = list(np.random.default_rng(0).choice(["Kalum", "doked", "the", "bagition", "."], 4_200))
+    assert tagger.tag([words], "upos")[0][4_000:] == tagger.tag([words[3_000:]], "upos")[0][1_000:]
 
 
 def test_other_rows_of_conllu_pass_through(cli, saved, tmp_path):

@@ -1,7 +1,11 @@
+from collections import Counter
+
 import numpy as np
 
 import ruisui
 from ruisui import tagging
+from ruisui.tagging.lexicon import Lexicon
+from ruisui.tagging.pretrained import Pretrained
 
 
 def test_vectors_tell_the_tags_of_words_that_were_never_tagged(cli, language, model, tmp_path):
@@ -14,6 +18,13 @@ def test_vectors_tell_the_tags_of_words_that_were_never_tagged(cli, language, mo
     accuracy = tagging.load(tmp_path / "m").evaluate(tmp_path / "test")["tags"].accuracy
     assert accuracy > 0.7  # chance is 1 in 12
     assert abs(1 - min(info["held_out_losses"]) - accuracy) < 0.02
+
+
+def test_vectors_are_found_however_their_keys_are_written():
+    forms = Counter(["ＡＢＣ", "l’eau", "London", "ex-london", "absent"])
+    vectors = ruisui.Vectors(["ＡＢＣ", "l’eau", "london"], np.eye(3))
+    found = Lexicon.of(forms, Pretrained.reduce(vectors, forms)).entries(list(forms)).vectors
+    assert found.any(axis=1).tolist() == [True, True, True, True, False]
 
 
 def test_raw_text_and_pairs_teach_the_shared_table(language):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer, style
 
+from ruisui.cli.corpus_options import Column, TokenizerName
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads
 from ruisui.cli.output import print_json, print_table, printable
 from ruisui.progress import log
@@ -42,6 +43,8 @@ def train(
     text: Annotated[
         list[Path] | None, Option(metavar="CORPUS", help="Raw text, for the ranking language model to share the words.")
     ] = None,
+    tokenizer: TokenizerName = "auto",
+    column: Column = None,
     pairs: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Related words, two on a line, or WordNet's folder.")
     ] = None,
@@ -71,6 +74,8 @@ def train(
         vectors=ruisui.load(vectors) if vectors else None,
         valid=valid or None,
         text=text or None,
+        tokenizer=tokenizer,
+        column=column,
         pairs=pairs or (),
         network=network,
         epochs=epochs,
@@ -92,6 +97,7 @@ def run(
     input: Annotated[
         Literal["auto", "columns", "text"], Option(help="Whether FILE has a word on each line, or running text.")
     ] = "auto",
+    column: Column = None,
     fill: Annotated[bool, Option("--fill", help="Fill in the ten columns of CoNLL-U, instead of adding more.")] = False,
     threads: Threads = 0,
     encoding: Encoding = None,
@@ -105,7 +111,7 @@ def run(
     from ruisui import tagging
 
     tagger = tagging.load(model, threads=threads)
-    for piece in tagger.run(file, input=input, fill=fill, json=json, encoding=encoding):
+    for piece in tagger.run(file, input=input, fill=fill, json=json, column=column, encoding=encoding):
         if isinstance(piece, str):
             sys.stdout.write(_printable_rows(piece) if sys.stdout.isatty() else piece)
         elif json or not sys.stdout.isatty():

@@ -80,7 +80,10 @@ def annotate(tagger: "Tagger", texts: Iterable[tuple[str, list[list[Offsets]]]])
                 )
             for name in names:
                 if tagger.tasks[name].kind == "spans":
-                    result.spans.extend(_phrases(result.text, offsets, spans_of(tags[name][n]), name))
+                    read = tagger.tasks[name].notation.read
+                    result.spans.extend(
+                        _phrases(result.text, offsets, spans_of([read(tag) or tag for tag in tags[name][n]]), name)
+                    )
             for name in role_names:
                 for place, spans in roles[name][n].items():
                     phrases = _phrases(result.text, offsets, spans, name)

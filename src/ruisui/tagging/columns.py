@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from functools import cached_property
+from itertools import chain, islice, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from ruisui.text import conllu
 
 _SAMPLE_LINES = 2_000
 _SPACES = re.compile(" +")
-_COMMENT = re.compile(r"#\s*[\w. ]+ = |# ?(newdoc|newpar|begin document|end document)\b")
+_COMMENT = re.compile(r"#\s*[\w. ]+ = |# ?(newdoc|newpar|begin document|end document|id .+)\b")
+_HEADER = re.compile(r"(?i)(\S+ )?(word|token|form)s? (\S+ ){0,5}(tag|label|pos|ner)s?")
+_ALL_QUOTED = re.compile(r'"[^\t]+"(\t"[^\t]+")+')
 
 
 class Row(NamedTuple):
@@ -45,15 +48,29 @@ class ColumnFile:
         self.lines = chain(self.sample, lines)
         self.is_conllu = conllu.is_conllu(Path(path).suffix.lower(), "\n".join(self.sample))
 
-        filled = [line for line in self.sample if line.strip() and not _is_marker(line)]
+        filled = [line for line in self.sample if line.strip() and not is_marker(line)]
         plain = [line for line in filled if not line.startswith("#")] or filled
         self.delimiter = "\t" if 2 * sum("\t" in line.strip() for line in plain) > len(plain) else " "
         self.sample_rows = [self._cells(line) for line in plain]
         widths = Counter(map(len, self.sample_rows))
         self.width = max(widths, key=lambda width: (widths[width], width), default=0)
         self.has_roles = not self.is_conllu and any("(V*" in cell for row in self.sample_rows for cell in row[2:])
-        is_numbered = self.width > 1 and _counts_up([row[0] for row in self.sample_rows])
-        self.word_column = int(self.is_conllu or is_numbered)
+        firsts = [int(row[0]) if row[0].isdecimal() and len(row[0]) < 9 else -1 for row in self.sample_rows]
+        self._numbers_words = (
+            self.width > 1 and 2 in firsts and _mostly(firsts, lambda a, b: b in (0, 1) or b == a + 1 > 0)
+        )
+        self._numbers_sentences = (
+            self.width > 2 and not self._numbers_words and _mostly(firsts, lambda a, b: a <= b >= 0)
+        )
+        self.word_column = int(self.is_conllu or self._numbers_words or self._numbers_sentences)
+        self.tag_column = max(self.width - 1, self.word_column)
+        if self.width == 2 and self.span_columns == [0]:
+            self.word_column, self.tag_column = 1, 0
+
+    @cached_property
+    def span_columns(self) -> list[int]:
+        columns = zip(*(row for row in self.sample_rows if len(row) == self.width), strict=True)
+        return [n for n, cells in enumerate(columns) if 10 * sum(map(_is_span_tag, cells)) > 9 * len(cells)]
 
     @property
     def has_predicates(self) -> bool:
@@ -65,31 +82,40 @@ class ColumnFile:
         block = Block(1)
         for number, line in enumerate(self.lines, 1):
             line = line.removeprefix("\ufeff")  # of files that were joined
-            if self.is_conllu and block.rows and conllu.starts_sentence(line):
-                yield block
+            if block.rows and self._starts_sentence(line, block):
+                yield self._checked(block)
                 block = Block(number)
             block.lines.append(line)
-            if not line.strip() or _is_marker(line):
+            if not line.strip(" \t\f\v") or is_marker(line):
                 yield self._checked(block)
                 block = Block(number + 1)
             elif cells := self._word_cells(line, number, len(block.rows)):
                 block.rows.append(Row(number, cells))
         yield self._checked(block)
 
+    def _starts_sentence(self, line: str, block: Block) -> bool:
+        """Even with no blank line before it."""
+        if self.is_conllu:
+            return conllu.starts_sentence(line)
+        return self._numbers_sentences and bool(line.strip()) and self._cells(line)[0] != block.rows[0].cells[0]
+
     def _cells(self, line: str) -> list[str]:
         """Only ASCII spaces part cells, since a no-break or ideographic space may be a word or a part of one."""
         line = line.strip(" \t")
         if self.delimiter == "\t" and "\t" in line:
-            return [cell.strip(" ") for cell in line.split("\t") if cell]
+            cells = [cell.strip(" ") for cell in line.split("\t") if cell]
+            return [cell[1:-1].replace('""', '"') for cell in cells] if _ALL_QUOTED.fullmatch(line) else cells
         return _SPACES.split(line.replace("\t", " "))
 
     def _word_cells(self, line: str, number: int, place: int) -> list[str] | None:
         if self.is_conllu:
             return conllu.word_cells(line, number, place, str(self.path))
         cells = self._cells(line)
+        if number == 1 and _HEADER.fullmatch(" ".join(cells)):
+            return None
         if line.startswith("#") and not place:  # `#` and `#hashtag` are words where they fit the columns
-            fits = self.has_roles or len(cells) == self.width
-            if not ("\t" in line.strip() or (self.delimiter == " " and fits and not _COMMENT.match(line))):
+            fits = (self.has_roles or len(cells) == self.width) and not _COMMENT.match(line)
+            if self.word_column or not ("\t" in line.strip() if self.delimiter == "\t" else fits):
                 return None
         return cells
 
@@ -122,12 +148,13 @@ def _is_role(cell: str) -> bool:
     return bool(BRACKETS.fullmatch(cell))
 
 
-def _is_marker(line: str) -> bool:
+def is_marker(line: str) -> bool:
     return line.lstrip().startswith("-DOCSTART-")
 
 
-def _counts_up(cells: list[str]) -> bool:
-    """Whether these are the numbers of the words in their sentences."""
-    numbers = [int(cell) if cell.isdecimal() and len(cell) < 9 else -1 for cell in cells]
-    fitting = sum(number in (0, 1) or number == previous + 1 for previous, number in pairwise([-1, *numbers]))
-    return 2 in numbers and fitting > 0.9 * len(numbers)
+def _is_span_tag(cell: str) -> bool:
+    return cell == "O" or cell[:2] in ("B-", "I-")
+
+
+def _mostly(numbers: list[int], follows: Callable[[int, int], bool]) -> bool:
+    return sum(starmap(follows, pairwise([-1, *numbers]))) > 0.8 * len(numbers)

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -14,7 +14,8 @@ from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.progress import log
 from ruisui.tagging.columns import Block, ColumnFile
-from ruisui.tagging.spans import BRACKETS, OUTSIDE, SPAN_TAG, Scheme, Span, scheme_of, spans_of, tags_of
+from ruisui.tagging.notation import Notation
+from ruisui.tagging.spans import BRACKETS, Span, spans_of, tags_of
 from ruisui.text import conllu
 
 Kind: TypeAlias = Literal["tags", "spans", "roles"]
@@ -27,7 +28,6 @@ VERB = "V"
 
 _NAME = re.compile(r"([\w-]+)=(.+)")
 _COLUMNS = re.compile(r"(.+):(\w+(?:,\w+)*)")
-_SLIPS = 0.01  # a smaller share of other tags among span tags is a mistake, and a larger one is a tag set
 
 
 class Example(NamedTuple):
@@ -44,7 +44,7 @@ class Dataset:
     examples: list[Example]
     """The examples of one sentence's predicates are in a row, and share one list of words."""
     name: str | None = None
-    scheme: Scheme = "IOB2"
+    notation: Notation = field(default_factory=Notation)
 
     @cached_property
     def labels(self) -> Counter[str]:
@@ -117,7 +117,7 @@ def _from_memory(sentences: list[Any]) -> Dataset:
 def _read_file(source: Source, encoding: str | None, tasks: Collection[str]) -> Iterator[Dataset]:
     file = ColumnFile(source.path, encoding)
     blocks = [block for block in file if block.rows]
-    if not blocks or (not file.has_roles and file.width <= file.word_column + 1):
+    if not blocks or (not file.has_roles and file.tag_column == file.word_column):
         raise InputError(
             f"{file.path} has no tagged words. Write a word and its tag on each line, parted by a tab or a space, "
             "and a blank line after each sentence."
@@ -127,7 +127,15 @@ def _read_file(source: Source, encoding: str | None, tasks: Collection[str]) -> 
     if file.is_conllu:
         usual = [name for name in conllu.COLUMNS if name in tasks and not source.name] or ["upos"]
     else:
-        usual = ["roles" if file.has_roles else str(file.width)]
+        usual = ["roles" if file.has_roles else str(file.tag_column + 1)]
+    if not (source.columns or file.is_conllu or file.has_roles) and file.span_columns[-1:] not in (
+        [],
+        [file.tag_column],
+    ):
+        other = file.span_columns[-1] + 1
+        log.warning(
+            f"The last column of {file.path} is taken, though column {other} has spans. For those, give FILE:{other}."
+        )
     for column in source.columns or usual:
         if column == "roles" and file.has_roles:
             yield from _roles(file, blocks, sentences, source.name or column)
@@ -137,6 +145,8 @@ def _read_file(source: Source, encoding: str | None, tasks: Collection[str]) -> 
         lines = {row.cells[index]: row.number for block in blocks[::-1] for row in block.rows[::-1]}
         if set(lines) == {"_"}:
             raise InputError(f"The column {column} of {file.path} is blank. Name another, as in {file.path}:5.")
+        sample = " ".join(f"{row.cells[file.word_column]}/{row.cells[index]}" for row in blocks[0].rows[:5])
+        log.info(f"With the tags of column {index + 1}, it starts: {sample:.120}")
         name = source.name or (conllu.COLUMNS[index] if file.is_conllu else None)
         yield _dataset(str(file.path), examples, name, lines)
 
@@ -144,8 +154,8 @@ def _read_file(source: Source, encoding: str | None, tasks: Collection[str]) -> 
 def _index(file: ColumnFile, column: str, width: int) -> int:
     names = conllu.COLUMNS if file.is_conllu else ()
     index = names.index(column) if column in names else int(column) - 1 if column.isdecimal() else -1
-    if not file.word_column < index < width:
-        choices = ", ".join(names[2:]) or f"a number from {file.word_column + 2} to {width}"
+    if not (0 <= index < width and index != file.word_column):
+        choices = ", ".join(names[2:]) or f"a number up to {width}, other than the words' {file.word_column + 1}"
         raise InputError(f"{file.path} has no column of tags called '{column}'. Give {choices}.")
     return index
 
@@ -155,20 +165,17 @@ def _dataset(origin: str, examples: list[Example], name: str | None, lines: Mapp
     if not examples:
         raise InputError("No tagged sentences were given. Give a file, or sentences of (word, tag).")
     counts = Counter(tag for example in examples for tag in example.tags)
-    others = [tag for tag in counts if not SPAN_TAG.fullmatch(tag)]
-    marks_spans = any(tag[1:2] == "-" and tag[0] in "BISU" for tag in counts) or {"B", "I"} <= set(counts)
-    marks_spans |= {"B", "E"} <= set(counts) or set(counts) == {OUTSIDE}
-    if not marks_spans or sum(counts[tag] for tag in others) > max(_SLIPS * counts.total(), 1):
-        if marks_spans and 2 * len(others) < len(counts):
-            log.warning(f"{origin} has tags such as {others[0]!r:.40} among span tags, so none is read as a span.")
+    notation = Notation.of(counts)
+    if notation is None:
         return Dataset(origin, "tags", examples, name)
-    if others:
-        place = f"{origin}, line {lines[others[0]]}" if lines else origin.capitalize()
-        raise InputError(
-            f"{place}: {others[0]!r:.40} is not O or a tag such as B-X or I-X, as the rest are. Correct it."
-        )
-    canonical = [Example(words, tags_of(spans_of(tags), len(tags))) for words, tags, _ in examples]
-    return Dataset(origin, "spans", canonical, name, scheme_of([example.tags for example in examples]))
+    usual = {tag: notation.read(tag) or "" for tag in counts}
+    if stray := next((tag for tag in counts if not usual[tag]), None):
+        place = f"{origin}, line {lines[stray]}" if lines else origin.capitalize()
+        raise InputError(f"{place}: {stray!r:.40} is not O or a tag such as B-X or I-X, as the rest are. Correct it.")
+    sequences = [[usual[tag] for tag in example.tags] for example in examples]
+    pairs = zip(examples, sequences, strict=True)
+    in_iob2 = [Example(example.words, tags_of(spans_of(tags), len(tags))) for example, tags in pairs]
+    return Dataset(origin, "spans", in_iob2, name, notation.fitted(sequences))
 
 
 def _roles(file: ColumnFile, blocks: list[Block], sentences: list[list[str]], name: str) -> Iterator[Dataset]:

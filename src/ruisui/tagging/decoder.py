@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ruisui.arrays import Floats
 from ruisui.tagging.datasets import VERB, Dataset
 from ruisui.tagging.lexicon import Lexicon
-from ruisui.tagging.network import WIDTH, Frames, Layout, Network
+from ruisui.tagging.network import CONTEXT, WIDTH, Frames, Layout, Network
 from ruisui.tagging.scores import Scores
 from ruisui.tagging.spans import Span, spans_of, tags_of
 from ruisui.tagging.tasks import FORBIDDEN, Task
@@ -78,7 +78,8 @@ class Decoder:
             found = [tags_of(spans, len(words)) for words, roles in results for spans in roles.values()]
         else:
             [found] = self.tags(sentences, [task], threads)
-        return Scores.of(task.kind, zip((example.tags for example in dataset.examples), found, strict=True))
+        pairs = zip((example.tags for example in dataset.examples), found, strict=True)
+        return Scores.of(task.kind, pairs, dataset.notation.write)
 
     def _label(self, chunk: _Chunk, frames: list[tuple[int, int, int]], task: Task) -> Iterator[list[str]]:
         x, transitions = self._encode(chunk)[0], self.network.transitions(task)
@@ -91,8 +92,14 @@ class Decoder:
             yield from _parted(task.decode(best_paths(scores, transitions, rows.layout)), some[:, 1] - some[:, 0])
 
     def _encode(self, chunk: _Chunk) -> tuple[Floats, Layout]:
-        layout = Layout.of(chunk.lengths)
-        return self.network.encode(chunk.words, layout), layout
+        layout, parts = Layout.of(chunk.lengths), []
+        # A very long sentence goes in parts that overlap, unless its max over time needs it whole.
+        size = 4 * _ROWS + len(chunk.words) * (self.network.architecture == "sentence")
+        for start in range(0, len(chunk.words) or 1, size):
+            rows = slice(max(start - CONTEXT, 0), start + size + CONTEXT)
+            x = self.network.encode(chunk.words[rows], Layout(layout.before[rows], layout.after[rows]))
+            parts.append(x[start - rows.start :][:size])
+        return np.concatenate(parts), layout
 
     def _map(self, function: Callable[[_Chunk], Item], sentences: Sentences, threads: int) -> list[Item]:
         if sum(map(len, sentences)) < 4 * _ROWS:

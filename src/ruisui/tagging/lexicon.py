@@ -16,6 +16,7 @@ from ruisui.tagging.pretrained import Pretrained
 from ruisui.text.spelling import fold, lower
 
 UNKNOWN = 0  # the row of any word or affix that has none of its own
+SHAPES = 2  # of a word's affixes, the first are its shapes
 
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
@@ -54,8 +55,8 @@ class Lexicon:
     def _affix_rows(self) -> dict[str, int]:
         return {affix: row for row, affix in enumerate(self.affixes, 1)}
 
-    def __contains__(self, form: str) -> bool:
-        return _key(fold(form)) in self._word_rows
+    def __contains__(self, form: object) -> bool:
+        return isinstance(form, str) and _key(fold(form)) in self._word_rows
 
     def rows(self, forms: Iterable[str]) -> Ids:
         return _look_up(self._word_rows, (_key(fold(form)) for form in forms))
@@ -76,7 +77,7 @@ def _key(form: str) -> str:
 
 
 def _affixes(form: str, key: str) -> tuple[str, ...]:
-    shape = _RUN.sub(_twice, form.translate(_SHAPES))
+    shape = _RUN.sub(_twice, form.translate(_CLASSES))
     marked = f"<<<<{key}>>>>"  # so that a short word's affixes differ from one another
     return (
         f"={shape}",
@@ -90,7 +91,7 @@ def _twice(run: re.Match[str]) -> str:
     return run[0][:2]
 
 
-class _Shapes(dict[int, str]):
+class _Classes(dict[int, str]):
     """X and x for cased letters, 0 for digits, and a mark of its script for any other letter."""
 
     def __missing__(self, code: int) -> str:
@@ -103,4 +104,4 @@ class _Shapes(dict[int, str]):
         return shape
 
 
-_SHAPES = _Shapes()
+_CLASSES = _Classes()

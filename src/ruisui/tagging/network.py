@@ -19,6 +19,7 @@ Architecture: TypeAlias = Literal["window", "sentence", "linear"]
 TABLE_DIM = 64
 WIDTH = 128
 _STEPS = (1, 1, 2)  # for each layer, how far apart the three words are that it joins
+CONTEXT = sum(_STEPS)  # words on each side that the shared layers see
 _ROLE_STEPS = (1, 2, 4, 1)
 _LINEAR_WINDOW = (-2, -1, 0, 1, 2)
 _POOLED = 32  # features whose max over time is taken

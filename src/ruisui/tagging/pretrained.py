@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ruisui.arrays import Floats
 from ruisui.errors import UnknownWordError
 from ruisui.progress import log
-from ruisui.text.spelling import lower
+from ruisui.text.spelling import fold, lower
 from ruisui.vectors import Vectors
 from ruisui.vectors.search import normalise
 
@@ -46,11 +46,12 @@ class Pretrained:
         matrix = normalise(np.nan_to_num(np.vstack([vectors.matrix[rows], *inferred.values()]), posinf=0, neginf=0))
         rarity = np.log(10 + np.array([*rows, *[len(vectors)] * len(inferred)])) / 3
         codes = np.clip(np.rint(_STEPS * np.column_stack([_principal(matrix), rarity])), -127, 127).astype(np.int8)
-        return cls([*(vectors.words[row] for row in rows), *inferred], np.pad(codes, ((1, 0), (0, 0))))
+        words = [*(vectors.words[row] for row in rows), *inferred]
+        return cls(list(map(fold, words)), np.pad(codes, ((1, 0), (0, 0))))
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return dict(zip(self.words, count(1)))
+        return dict(zip(reversed(self.words), count(len(self.words), -1)))  # of two that fold alike, the commoner
 
     def of(self, forms: Sequence[str]) -> Floats:
         rows = self._rows

@@ -11,6 +11,7 @@ from ruisui.files import PathLike, reading
 from ruisui.tagging.decoder import Decoder
 from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.network import TABLE_DIM, Architecture, Network, shapes
+from ruisui.tagging.notation import Notation
 from ruisui.tagging.pretrained import Pretrained
 from ruisui.tagging.style import Style
 from ruisui.tagging.tagger import Tagger
@@ -46,7 +47,7 @@ def load(path: PathLike, *, threads: int = 0) -> Tagger:
     file = store.ModelFile(path, KIND)
     try:
         fields = file.fields
-        tasks = [Task(**task) for task in fields["tasks"]]
+        tasks = [Task(**task | {"notation": Notation(**task["notation"])}) for task in fields["tasks"]]
         if fields["network"] not in get_args(Architecture):
             raise file.damaged("its network is of no known kind")
         codes = file.array("pretrained", np.int8, len(fields["pretrained"]) + 1, None)

@@ -1,7 +1,7 @@
 """Accuracy, and precision, recall and F1 by label, as conlleval counts them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -40,13 +40,15 @@ class Scores:
     labels: dict[str, Tally]
 
     @classmethod
-    def of(cls, kind: Kind, pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Self:
-        """From each sentence's true tags and predicted tags."""
+    def of(
+        cls, kind: Kind, pairs: Iterable[tuple[list[str], list[str]]], write: Callable[[list[str]], list[str]] = list
+    ) -> Self:
+        """From each sentence's true tags and predicted tags. Accuracy compares them as they are written."""
         correct, found, wanted = Counter[str](), Counter[str](), Counter[str]()
         words = matches = 0
         for true, predicted in pairs:
             words += len(true)
-            matches += sum(map(str.__eq__, true, predicted))
+            matches += sum(map(str.__eq__, write(true), write(predicted)))
             truth, prediction = _units(kind, true), _units(kind, predicted)
             for tally, spans in (correct, truth & prediction), (found, prediction), (wanted, truth):
                 tally.update(label for _, _, label in spans)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOBES", "BILOU", "BMES"]
+Scheme: TypeAlias = Literal["IO", "IOB1", "IOB2", "IOBES", "BILOU", "BMES"]
 
 OUTSIDE = "O"
-SPAN_TAG = re.compile(r"O|[BIESLUM](-.+)?")
 BRACKETS = re.compile(r"(?:\(([^\s()*]+))?\*(\)?)")
 
 # The marks of a span's first, middle and last word, and of a word alone.
-_MARKS = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
+_MARKS = {"IO": "IIII", "IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
 
 
 class Span(NamedTuple):

@@ -15,6 +15,7 @@ from ruisui.tagging.annotations import Offsets
 from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.style import Style
 from ruisui.text.japanese import Segmenter
+from ruisui.text.matching import longest_words
 from ruisui.text.spelling import fold
 from ruisui.text.survey import UNSPACED
 from ruisui.text.tokenizer import WORD
@@ -28,9 +29,9 @@ _TOKEN = regex.compile(
 _CLUSTER = regex.compile(r"\X")
 _CHUNK = re.compile(r"\S+")
 _NEGATION = re.compile("(?i)n't$")
-_LONGEST_WORD = 12  # characters, in a script without spaces
 _MOST_PARTS = 9  # words and marks in one token
-_STOPS, _CLOSERS = set(".!?…।؟"), set("\"'”»)]」』")
+_STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
+_CLOSERS = set("\"'”»)]」』")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +49,13 @@ class Splitter:
         has_stopped, last_end = False, 0
         for start, end in self.tokens(text):
             token, gap = text[start:end], text[last_end:start]
-            trails = not gap and (token in _CLOSERS or fold(token) in _STOPS)
-            is_apart = bool(gap) or text[last_end - 1 : last_end] in "。！？"
+            is_stop = not token.isalpha() and bool(_STOP.fullmatch(token))
+            trails = not gap and (token in _CLOSERS or is_stop)
+            is_apart = bool(gap) or text[last_end - 1 : last_end] >= "\u3000"  # as after 。
             if not sentences or "\n" in gap or (has_stopped and is_apart and not trails and not token[0].islower()):
                 sentences.append([])
             sentences[-1].append((start, end))
-            has_stopped, last_end = token in _STOPS or token in "。！？" or (has_stopped and trails), end
+            has_stopped, last_end = is_stop or (has_stopped and trails), end
         return sentences
 
     def tokens(self, text: str) -> Iterator[Offsets]:
@@ -75,7 +77,7 @@ class Splitter:
         elif self._segmenter and UNSPACED.search(chunk):
             pieces = [piece for word in self._segmenter(chunk).split() for piece in self._pieces(word)]
         else:
-            pieces = [part for piece in self._pieces(chunk) for part in self._unspaced(piece)]
+            pieces = [part for piece in self._pieces(chunk) for part in longest_words(piece, self.lexicon)]
         return list(pairwise(accumulate(map(len, pieces), initial=0)))
 
     def _pieces(self, chunk: str) -> Iterator[str]:
@@ -103,15 +105,3 @@ class Splitter:
                 return [word[:cut], word[cut:]]
         cut = word.index("'") + 1
         return [word[:cut], word[cut:]] if word[:cut] in self.lexicon else [word]
-
-    def _unspaced(self, run: str) -> Iterator[str]:
-        """Chinese or Thai, by the longest word of the training data at each place."""
-        if not UNSPACED.search(run):
-            yield run
-            return
-        units, first = regex.findall(r"[a-zA-Z0-9.,]+|\X", run), 0
-        while first < len(units):
-            ends = range(min(first + _LONGEST_WORD, len(units)), first + 1, -1)
-            last = next((end for end in ends if "".join(units[first:end]) in self.lexicon), first + 1)
-            yield "".join(units[first:last])
-            first = last

@@ -1,6 +1,6 @@
 """The Tagger type."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -17,7 +17,7 @@ from ruisui.tagging.decoder import Decoder, Roles
 from ruisui.tagging.scores import Scores
 from ruisui.tagging.style import Style
 from ruisui.tagging.tasks import Task, match
-from ruisui.tagging.writing import is_columns, tagged_columns
+from ruisui.tagging.writing import kind_of, tagged_columns
 
 if TYPE_CHECKING:
     from ruisui.tagging.splitting import Splitter
@@ -43,7 +43,7 @@ class Tagger:
         """`tag` for each of several tasks, with the shared layers run once."""
         chosen = [self._choose(name, of_roles=False) for name in tasks]
         results = self.decoder.tags(_checked(sentences), chosen, self.threads)
-        return [list(map(task.written, tags)) for task, tags in zip(chosen, results, strict=True)]
+        return [list(map(task.notation.write, tags)) for task, tags in zip(chosen, results, strict=True)]
 
     def roles(
         self,
@@ -64,6 +64,8 @@ class Tagger:
 
     def annotate(self, text: str) -> Annotation:
         """Cut raw text into sentences and tokens, and run every task. Offsets count the characters of `text`."""
+        if not isinstance(text, str):
+            raise InputError(f"annotate takes one text, not {text!r:.60}. For many, use annotate_each.")
         return next(self.annotate_each([text]))
 
     def annotate_each(self, texts: Iterable[str]) -> Iterator[Annotation]:
@@ -79,23 +81,36 @@ class Tagger:
         input: Literal["auto", "columns", "text"] = "auto",
         fill: bool = False,
         json: bool = False,
+        column: str | None = None,
         encoding: str | None = None,
     ) -> Iterator[str | Annotation]:
         """`ruisui tag run`: columns come back as pieces of text, and raw text as an Annotation for each line.
 
         With `json`, columns too give an Annotation for each sentence, whose words are joined by spaces.
         """
+        if input not in ("auto", "columns", "text"):
+            raise InputError(f"input is {input!r}. Give auto, columns or text.")
+        if column is not None or str(path).endswith(".parquet"):
+            return self._run_table(path, encoding, column)
         file = ColumnFile(path, encoding)
-        if fill and not file.is_conllu:
-            raise InputError(f"--fill is for CoNLL-U, and {path} is not that. Leave it out.")
-        if input == "auto":
-            input = "columns" if is_columns(file, self) else "text"
-            log.info(f"Reading {path} as {input}. If that is wrong, give --input.")
-        if input == "text":
+        if fill and (json or not file.is_conllu):
+            raise InputError("--fill writes CoNLL-U, so it needs a CoNLL-U file and no --json. Leave it out.")
+        kind = kind_of(file, self) if input == "auto" else input
+        log.info(f"Reading {path} as {kind}. If that is wrong, give --input.")
+        if kind == "table":
+            return self._run_table(path, encoding, column)
+        if kind == "text":
             return self.annotate_each(file.lines)
         if json:
             return annotate(self, (joined(block.column(file.word_column)) for block in file if block.rows))
         return tagged_columns(file, self, fill)
+
+    def _run_table(self, path: PathLike, encoding: str | None, column: str | None) -> Iterator[Annotation]:
+        from ruisui.text.texts import read_texts
+
+        if column is None and str(path) == "-":  # its start has been read already
+            raise InputError("Standard input looks like a table. Give --column, or --input text.")
+        return self.annotate_each(read_texts(path, encoding, column))
 
     def evaluate(self, data: Data, *, encoding: str | None = None) -> dict[str, Scores]:
         """The scores of each task that `data` has tags for. Roles are scored with their predicates given."""
@@ -140,7 +155,9 @@ class Tagger:
 
 def _checked(sentences: Iterable[Sequence[str]]) -> list[Sequence[str]]:
     listed = list(sentences)
-    if any(isinstance(each, str) for each in listed) or not all(isinstance(w, str) for w in set(chain(*listed))):
+    if any(isinstance(each, str) or not isinstance(each, Sized) for each in listed) or not all(
+        issubclass(kind, str) for kind in set(map(type, chain(*listed)))
+    ):
         raise InputError(
             "Give a list of sentences, each a list of words, as [['Hello', '!']]. Raw text takes annotate."
         )

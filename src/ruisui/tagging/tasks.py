@@ -1,7 +1,7 @@
 """What a tagger predicts: each task's labels, and the states that its network scores."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -11,7 +11,8 @@ import numpy as np
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.tagging.datasets import Dataset, Kind
-from ruisui.tagging.spans import OUTSIDE, Scheme, spans_of, spell, tags_of
+from ruisui.tagging.notation import Notation
+from ruisui.tagging.spans import OUTSIDE, spans_of, spell, tags_of
 
 MAX_TAGS = 4_000  # of one task; the time for each word grows with their square
 FORBIDDEN = -1e9
@@ -25,12 +26,12 @@ class Task:
     name: str
     kind: Kind
     labels: Sequence[str]
-    scheme: Scheme = "IOB2"
+    notation: Notation = field(default_factory=Notation)
     """How the training file wrote spans, and so how they are written out."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        task = cls(dataset.name or dataset.kind, dataset.kind, sorted(dataset.labels), dataset.scheme)
+        task = cls(dataset.name or dataset.kind, dataset.kind, sorted(dataset.labels), dataset.notation)
         if not task.labels or len(task.states) < 2:
             raise InputError(f"Every word of {dataset.origin} has the same tag. Name another column, as in FILE:2.")
         if len(task.states) > MAX_TAGS:
@@ -77,9 +78,6 @@ class Task:
     def decode(self, states: Ids) -> list[str]:
         """Spans come in IOB2."""
         return self._tags[states].tolist()  # type: ignore[no-any-return]
-
-    def written(self, tags: list[str]) -> list[str]:
-        return tags if self.scheme == "IOB2" else tags_of(spans_of(tags), len(tags), self.scheme)
 
 
 def group(datasets: Iterable[Dataset]) -> list[Dataset]:

@@ -1,8 +1,10 @@
 """Train a tagger on one task or several."""
 
+import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import chain, islice
 from statistics import mean
 from typing import get_args
@@ -29,7 +31,7 @@ from ruisui.tagging.tasks import Task, group, match
 from ruisui.text.encoding import encode
 from ruisui.text.reading import Corpus, Reading
 from ruisui.training.settings import Settings
-from ruisui.vectors import Vectors, precision
+from ruisui.vectors import Vectors, check_vectors, precision
 
 _RATE = 0.005
 _ROW_RATE = 12  # times the rate
@@ -43,6 +45,8 @@ def train(
     vectors: Vectors | None = None,
     valid: Data | None = None,
     text: Corpus | None = None,
+    tokenizer: str = "auto",
+    column: str | None = None,
     pairs: Pairs = (),
     network: Architecture = "window",
     epochs: int | None = None,
@@ -60,8 +64,10 @@ def train(
     )
     if network not in get_args(Architecture):
         raise InputError(f"There is no network {network!r}. Choose one of {', '.join(get_args(Architecture))}.")
-    if not isinstance(vectors, Vectors | None):
-        raise InputError(f"`vectors` takes Vectors, not {vectors!r:.60}. Open a file with ruisui.load first.")
+    if vectors is not None:
+        check_vectors(vectors)
+    seed = secrets.randbits(32) if checked.seed is None else checked.seed
+    reading = Reading(tokenizer=tokenizer, column=column, encoding=encoding)
     lessons = {Task.of(dataset): dataset for dataset in group(datasets.read(data, encoding))}
     for task, dataset in lessons.items():
         log.info(f"Task '{task.name}' has {len(task.labels):,} labels, from {dataset.origin}.")
@@ -73,7 +79,8 @@ def train(
     style, lexicon = Style.of(counts), Lexicon.of(counts, Pretrained.reduce(vectors, counts))
     lexicon = lexicon.with_words(word for a, b, _ in related if a in lexicon or b in lexicon for word in (a, b))
 
-    reading = Reading(tokenizer="characters" if style.by_character else "auto", encoding=encoding)
+    if style.by_character and tokenizer == "auto":
+        reading = replace(reading, tokenizer="characters")
     with nullcontext() if text is None else encode(text, reading, threads) as corpus:
         lexicon = lexicon.with_words(corpus.words[:_MOST_TEXT_WORDS] if corpus else [])
         helpers: list[RankingTask | PairTask] = [RankingTask(corpus, lexicon)] if corpus else []
@@ -96,7 +103,7 @@ def train(
         (weights, tables), losses, errors = fit(job, plan)
 
     rounded = {name: precision.decode(*precision.encode(table, "int8")) for name, table in tables.items()}  # as saved
-    settings = {"epochs": plan.epochs, "lr": plan.rate, "seed": checked.seed}
+    settings = {"epochs": plan.epochs, "lr": plan.rate, "seed": seed}
     history = {"training": settings, "losses": losses, "held_out_losses": errors}
     return Tagger(tasks, course.decoder(Parameters(weights, rounded)), style, history, threads)
 
@@ -155,5 +162,5 @@ class _Course:
 def _passes(dataset: Dataset) -> int:
     """A small set needs more passes, to take enough steps."""
     words = sum(len(examples[0].words) for examples in dataset.sentences)
-    passes = (8 if dataset.name == PREDICATES else 20) * (200_000 / words) ** 0.4
-    return min(max(round(passes), 4), 100)
+    usual = 6 if dataset.name == PREDICATES else 15 if dataset.kind == "roles" else 20
+    return min(max(round(usual * (200_000 / words) ** 0.4), 4), 100)

@@ -1,10 +1,12 @@
 """A file of columns, written back with a tagger's predictions."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
 
-from ruisui.tagging.columns import Block, ColumnFile
+from ruisui.tagging.columns import Block, ColumnFile, is_marker
 from ruisui.tagging.decoder import gathered
 from ruisui.tagging.spans import brackets_of
 from ruisui.text import conllu
@@ -12,31 +14,42 @@ from ruisui.text import conllu
 if TYPE_CHECKING:
     from ruisui.tagging.tagger import Tagger
 
+_TABLES = re.compile(r"(?i)\.(csv|jsonl?|ndjson)(\.\w{2,3})?$")
 _MISC = conllu.COLUMNS.index("misc")
 
 
-def is_columns(file: ColumnFile, tagger: "Tagger") -> bool:
-    """Whether a file has a word on each line, and not running text."""
+def kind_of(file: ColumnFile, tagger: "Tagger") -> Literal["columns", "text", "table"]:
+    """Whether a file has a word on each line, or running text, or a table with a column of texts."""
     if file.is_conllu or file.has_roles:
-        return True
+        return "columns"
     rows = [row for row in file.sample_rows if len(row) == file.width]
+    if _TABLES.search(str(file.path)) or (rows and file.sample[0].startswith('{"')):
+        return "table"
     if 3 * len(rows) <= 2 * len(file.sample_rows):
-        return False
-    if file.width > 1 and file.delimiter == " ":
-        return _are_tags([row[-1] for row in rows], file.width, tagger)
-    words = [row[file.word_column] for row in rows[:200]]
+        return "text"
+    if file.delimiter == "\t":
+        return "table" if 2 * sum(any(cell.count(" ") > 1 for cell in row) for row in rows) > len(rows) else "columns"
+    if file.width > 1:
+        return "columns" if _has_sentences(file, len(rows)) or _are_tags(rows, tagger) else "text"
+    words = [row[0] for row in rows[:200]]
     singles = sum(word in tagger.decoder.lexicon or len(list(tagger.splitter.tokens(word))) <= 2 for word in words)
-    return 3 * singles > 2 * len(words)
+    return "columns" if 3 * singles > 2 * len(words) else "text"
 
 
-def _are_tags(cells: list[str], width: int, tagger: "Tagger") -> bool:
+def _has_sentences(file: ColumnFile, rows: int) -> bool:
+    """Whether lines that are all of one width come in runs, with a blank line after each."""
+    ends = sum(bool(line.strip()) and not below.strip() for line, below in pairwise(file.sample))
+    return rows == len(file.sample_rows) and 0 < 2 * ends < rows
+
+
+def _are_tags(rows: list[list[str]], tagger: "Tagger") -> bool:
     """Spaces part both words and columns, so the lines must end in known tags, in capitals, or in a few values."""
-    tally = Counter(cells)
+    tally = Counter(row[-1] for row in rows)
     known = {name for task in tagger.tasks.values() for name in (*task.states, *task.labels) if name[:1].isalpha()}
-    if len(cells) > 2:
-        known |= {"_", "-", *(cell for cell in tally if cell.isupper() and cell[-1] not in ".!?")}
-    has_few = width <= 4 and len(cells) >= max(50, 4 * len(tally), 2 * max(tally.values()))
-    return has_few or 2 * sum(tally[cell] for cell in known) >= len(cells)
+    if len(rows) > 2:
+        known |= {"_", "-", *(cell for cell in tally if len(rows[0]) == 2 and cell.isupper())}
+    has_few = len(rows[0]) <= 4 and len(rows) >= max(50, 4 * len(tally), 2 * max(tally.values()))
+    return has_few or 2 * sum(tally[cell] for cell in known) >= len(rows)
 
 
 def tagged_columns(file: ColumnFile, tagger: "Tagger", fill: bool = False) -> Iterator[str]:
@@ -63,6 +76,8 @@ def tagged_columns(file: ColumnFile, tagger: "Tagger", fill: bool = False) -> It
 
 def _rewritten(file: ColumnFile, block: Block, columns: dict[str, list[str]], fill: bool) -> str:
     lines = block.lines.copy()
+    if lines and is_marker(lines[-1]) and len(lines[-1].split()) == file.width > 1:  # conlleval wants even rows
+        lines[-1] = file.delimiter.join([lines[-1].rstrip(), *"O" * len(columns)])
     for (number, cells), tags in zip(block.rows, zip(*columns.values(), strict=True), strict=False):
         place = number - block.first_line
         if fill:
@@ -78,5 +93,5 @@ def _filled(cells: list[str], tags: dict[str, str]) -> list[str]:
         for n, (name, cell) in enumerate(zip(conllu.COLUMNS, cells, strict=True))
     ]
     kept = [part for part in cells[_MISC].split("|") if part != "_" and part.partition("=")[0] not in tags]
-    filled[_MISC] = "|".join([*kept, *(f"{name}={tag}" for name, tag in tags.items())]) or "_"
+    filled[_MISC] = "|".join([*kept, *(f"{name}={tag.replace('|', ',')}" for name, tag in tags.items())]) or "_"
     return filled
