@@ -10,7 +10,8 @@ _NUMBER = re.compile(r"[-+]?[\d,.]*%?")
 
 
 def print_json(result: Any) -> None:
-    print(json.dumps(result, ensure_ascii=False, allow_nan=False))
+    text = json.dumps(result, ensure_ascii=False, allow_nan=False)
+    print(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))  # JSON allows some that a terminal would obey
 
 
 def printable(text: str) -> str:
