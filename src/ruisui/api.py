@@ -35,7 +35,7 @@ def train(
     checkpoint: PathLike | None = None,
     cluster: str | None = None,
     workers: int | None = None,
-    refine: bool = True,
+    refine: bool | None = None,
     threads: int = 0,
     seed: int | None = None,
     min_count: int | None = None,
@@ -51,8 +51,9 @@ def train(
 
     `corpus` is a file, folder or glob, or an iterable of `Path`s, texts or token lists. Each keyword is the option of
     the same name in `ruisui train --help`. Settings that are left as None are chosen to suit the corpus's size.
-    `vectors` are trained further, and get the text's new words. `checkpoint` is a file in which the run keeps its
-    progress, and from which the same call resumes; delete it once the result is safe.
+    `vectors` are trained further, get the text's new words, and by default are refined only if they were before.
+    `checkpoint` is a file in which the run keeps its progress, and from which the same call resumes. Delete it once the
+    result is safe.
     """
     reading = Reading(
         tokenizer=tokenizer,
@@ -87,6 +88,8 @@ def train(
     from ruisui.training.methods import Arrangements, learn
 
     learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, cluster, workers))
+    if refine is None:
+        refine = vectors is None or "refinement" in vectors.history  # refining would move others out of their space
     return _refine(learned, threads=threads) if refine else learned
 
 

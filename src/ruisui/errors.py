@@ -35,4 +35,8 @@ class MissingExtraError(RuisuiError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f"{feature} needs the '{extra}' extra. Install it with: pip install 'ruisui[{extra}]'")
+        super().__init__(feature, extra)  # so that it can be pickled, as on a cluster
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f"{feature} needs the '{extra}' extra. Install it with: pip install 'ruisui[{extra}]'"

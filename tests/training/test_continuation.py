@@ -50,11 +50,12 @@ def test_new_words_join_the_old_space(language, model, renamed, new_text):
 def test_refining_does_not_compound(model, new_text, tmp_path):
     model.save(tmp_path / "old")
     refined, plain = (
-        ruisui.train(new_text, vectors=start, **OPTIONS) for start in (ruisui.load(tmp_path / "old"), model.unrefined())
+        ruisui.train(new_text, vectors=start, refine=True, **OPTIONS)
+        for start in (ruisui.load(tmp_path / "old"), model.unrefined())
     )
     np.testing.assert_array_equal(refined.matrix, plain.matrix)
     np.testing.assert_array_equal(ruisui.refine(refined, threads=1).matrix, refined.matrix)
-    assert cosines(model, refined).mean() > 0.95
+    assert cosines(model, ruisui.train(new_text, vectors=model, **OPTIONS)).mean() > 0.95
 
 
 def test_a_word_moves_by_its_share_of_the_evidence(language, model):
@@ -73,7 +74,7 @@ def test_imported_vectors_keep_their_space_and_scale(language, model, renamed, n
     matrix = model.unrefined().matrix * scale
     ruisui.Vectors([*model.words, "void"], np.vstack([matrix, np.zeros(model.dim)])).export(tmp_path / "old.txt")
     (tmp_path / "new.txt").write_text("\n".join(map(" ".join, new_text)))
-    run = cli("train", tmp_path / "new.txt", "--vectors", tmp_path / "old.txt", "-o", tmp_path / "new", "--no-refine")
+    run = cli("train", tmp_path / "new.txt", "--vectors", tmp_path / "old.txt", "-o", tmp_path / "new")
     assert "Added 12 words" in run.err
     old, new = ruisui.Vectors(model.words, matrix), ruisui.load(tmp_path / "new")
     assert share_placed_right(language, renamed, old, new) > 0.9
@@ -98,6 +99,11 @@ def test_new_text_is_cut_as_the_old_was():
     assert new.counts[new.index["New_York"]] == 50 + 9
 
 
+def test_unspaced_text_is_refused_by_a_model_that_cuts_at_spaces(model):
+    with pytest.raises(InputError, match="no spaces between its words"):
+        ruisui.train(["x y 今日はとても良い天気なので公園へ散歩に行きました。"] * 20, vectors=model)
+
+
 def test_cased_imported_vectors_get_cased_text():
     old = ruisui.Vectors(["in", "Paris", "Rome"], np.eye(3))
     assert set(ruisui.train(["In Paris, in Oslo."] * 9, vectors=old)) == {"in", "In", "Paris", "Rome", "Oslo"}
@@ -115,6 +121,7 @@ def test_ngrams_still_serve_unknown_words(language, new_text):
         ({"dim": 8}, "has 32 dimensions"),
         ({"subwords": True}, "--subwords"),
         ({"method": "svd"}, "--vectors is for"),
+        ({"method": "skipgram"}, "trained by cbow"),
         ({"tokenizer": "characters"}, "--tokenizer would cut"),
         ({"phrases": True}, "--phrases would cut"),
         ({"vectors": "model.ruisui"}, "ruisui.load"),

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -116,10 +117,12 @@ def test_other_kinds_of_run_resume_to_the_same_bits(corpus, model, stop, options
     assert resumed.matrix.tobytes() == ruisui.train(corpus, **options).matrix.tobytes()
 
 
-def test_a_run_without_a_seed_resumes_too(language, stop, caplog):
+def test_a_run_without_a_seed_resumes_even_on_other_threads(language, stop, caplog):
     options = {"dim": 24, "epochs": 8, "refine": False}
     with caplog.at_level("INFO", "ruisui"):
-        vectors = ruisui.train(language.lines, checkpoint=stop(language.lines, **options), **options)
+        vectors = ruisui.train(
+            language.lines, checkpoint=stop(language.lines, threads=1, **options), threads=3, **options
+        )
     assert "Resuming" in caplog.text
     assert len(vectors.history["losses"]) == 8
     assert language.purity(vectors) > 0.9
@@ -141,6 +144,13 @@ def test_a_checkpoint_of_other_data_or_settings_is_refused_and_kept(language, mo
         with pytest.raises(InputError, match=cause):
             ruisui.train(corpus, checkpoint=path, **options | changed)
     assert path.read_bytes() == saved
+
+
+def test_a_checkpoint_from_the_same_vectors_without_their_outputs_is_refused(language, model, stop):
+    options = {"epochs": 3, "window": 3, "threads": 1}
+    path = stop(language.lines, vectors=model, **options)
+    with pytest.raises(InputError, match="hash of --vectors"):
+        ruisui.train(language.lines, vectors=replace(model.unrefined(), originals={}), checkpoint=path, **options)
 
 
 def test_a_run_that_diverges_leaves_no_checkpoint_in_the_way(language, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ Regex = Annotated[str | None, Option(metavar="PATTERN", help="Give only words th
 MinScore = Annotated[float | None, Option(metavar="X", help="Give only words that score at least this.")]
 Column = Annotated[str | None, Option(metavar="NAME", help="The name or number of the words' column in the lists.")]
 
-_PACKAGES = {"language-model": "lm", "tagger": "tagging", "sentence": "sentences"}  # by the first word of a model's kind
+_PACKAGES = {"language-model": "lm", "tagger": "tagging", "sentence": "sentences"}  # by the first word of a kind
 
 
 def similar(

@@ -17,6 +17,7 @@ from ruisui.cli.corpus_options import (
 )
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads, VectorsFile
 from ruisui.cli.output import print_json
+from ruisui.cli.paths import checkpoint_beside, open_vectors
 from ruisui.progress import log
 from ruisui.training.settings import COUNT_BASED, Contexts, Method, Weighting
 
@@ -52,7 +53,14 @@ def train(
     workers: Annotated[
         int | None, Option(metavar="N", help="How many shards the cluster trains.  [default: one for each machine]")
     ] = None,
-    refine: Annotated[bool, Option(help="Sharpen the vectors by formal analogy.")] = True,
+    refine: Annotated[
+        bool | None,
+        Option(
+            "--refine/--no-refine",
+            help="Sharpen the vectors by formal analogy.  [default: yes, or as --vectors were]",
+            show_default=False,
+        ),
+    ] = None,
     threads: Threads = 0,
     seed: Seed = None,
     min_count: MinCount = None,
@@ -74,9 +82,7 @@ def train(
     from ruisui import api, store
 
     store.check_target(output)
-    checkpoint = (
-        None if method in COUNT_BASED or contexts or weighting else output.with_name(f"{output.name}.checkpoint")
-    )
+    checkpoint = None if method in COUNT_BASED or contexts or weighting else checkpoint_beside(output)
     learned = api.train(
         corpus,
         method=method,
@@ -89,7 +95,7 @@ def train(
         subwords=subwords,
         contexts=contexts,
         weighting=weighting,
-        vectors=api.load(vectors) if vectors else None,
+        vectors=open_vectors(vectors),
         checkpoint=checkpoint,
         cluster=cluster,
         workers=workers,

@@ -133,14 +133,17 @@ def _read(
         with closing(with_progress(blocks, sources)) as watched:
             return tokenizer, write_tokens(watched, tokenizer, threads, ids, reserved)
 
+    survey = Survey()
     if reading.chosen_tokenizer:
-        return write(sources.blocks(), reading.chosen_tokenizer)
+        watched = map(survey.watch, sources.blocks()) if reading.inherited else sources.blocks()
+        result = write(watched, reading.chosen_tokenizer)
+        reading.check_inherited(survey)
+        return result
 
     def suitable() -> str:
         name = survey.tokenizer()
         return prose if name == "words" else name
 
-    survey = Survey()
     blocks: Iterator[Block] = map(survey.watch, sources.blocks())
     blocks = chain(iter(list(islice(blocks, _BLOCKS_TO_CHOOSE_BY))), blocks)
     first_choice = suitable()

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from typing import SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
 from ruisui.errors import InputError
 from ruisui.files import PathLike, find_codec, read_lines
@@ -13,6 +13,9 @@ from ruisui.progress import log
 from ruisui.text.japanese import Segmenter
 from ruisui.text.spelling import fold
 from ruisui.text.tokenizer import NAMES, Tokenizer
+
+if TYPE_CHECKING:
+    from ruisui.text.survey import Survey
 
 Document: TypeAlias = str | Iterable[str | SupportsIndex]
 """A text, or a list of tokens or integer ids."""
@@ -60,6 +63,15 @@ class Reading:
         if self.inherited:
             return self.inherited.name
         return "ja" if self.asks_for_japanese else None if self.tokenizer == "auto" else self.tokenizer
+
+    def check_inherited(self, survey: "Survey") -> None:
+        """A tokeniser that cuts at spaces would take the clauses of Japanese or Chinese for words."""
+        name = self.inherited.name if self.inherited and self.tokenizer == "auto" else None
+        if name not in (None, "ja", "characters") and survey.is_unspaced:
+            raise InputError(
+                f"The text has no spaces between its words, and --vectors was read with the '{name}' tokeniser. "
+                f"Segment the text as the old was, or give --tokenizer {name} to read it as it is."
+            )
 
     def make_tokenizer(self, name: str) -> Tokenizer:
         return self.inherited or Tokenizer(name, self.keep_case, self._segmenter() if name == "ja" else None)

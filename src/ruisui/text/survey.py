@@ -63,10 +63,15 @@ class Survey:
                         self._example = max(self._example, run[:20], key=len)
         return found
 
+    @property
+    def is_unspaced(self) -> bool:
+        totals = self._totals
+        return totals["clauses"] > max(_UNSPACED_SHARE * totals["bytes"], totals["unspaced"] / 3)
+
     def tokenizer(self) -> str:
         """The name of the tokeniser that suits what has been seen."""
         totals = self._totals
-        if totals["clauses"] > max(_UNSPACED_SHARE * totals["bytes"], totals["unspaced"] / 3):
+        if self.is_unspaced:
             if totals["japanese"] > totals["clauses"] / 3:
                 return "ja"
             raise InputError(

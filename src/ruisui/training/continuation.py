@@ -18,7 +18,7 @@ from ruisui.progress import log
 from ruisui.text.reading import Reading
 from ruisui.text.vocabulary import Vocabulary
 from ruisui.training.model import Model
-from ruisui.training.settings import Settings
+from ruisui.training.settings import WORD2VEC, Settings
 from ruisui.vectors import Vectors
 from ruisui.vectors.frequency import likely_counts
 from ruisui.vectors.search import has_direction
@@ -27,6 +27,7 @@ _INHERITED = ("window", "negative")
 _USUAL_LENGTH = 5.0  # of a trained input vector
 _MOST_EPOCHS = 40  # more only bend the old words to a small text
 _CASED_SHARE = 0.05
+_LEAST_KNOWN = 0.5  # below it, the text is probably in another language or cut another way
 
 
 class Start:
@@ -37,19 +38,28 @@ class Start:
             raise InputError("--subwords cannot be added to --vectors that have none. Leave it out, or train afresh.")
         self._old = old = vectors.unrefined()
         self._training = old.history.get("training", {})
-        self._has_outputs = self._training.get("method") == chosen["method"] and "output" in old.originals
+        self._has_outputs = self._training.get("method") in WORD2VEC and "output" in old.originals
+        if self._has_outputs and self._training["method"] != chosen["method"]:
+            raise InputError(
+                f"--method is {chosen['method']}, but --vectors was trained by {self._training['method']}. "
+                "Leave out --method."
+            )
         self._is_usable = has_direction(old.matrix)
         self._counts = likely_counts(old)
+        # Other tools' vectors may have any length, but the learning rate suits one.
+        lengths = np.linalg.norm(old.matrix[np.flatnonzero(self._is_usable)[:10_000]], axis=1)
+        self._scale = 1.0 if self._has_outputs or not len(lengths) else _USUAL_LENGTH / float(lengths.mean())
 
     def digest(self) -> str:
         digest = xxh3_64(ascii(self._old.words).encode())
-        digest.update(self._old.matrix.data)
+        for array in self._old.matrix, self._counts, *self._old.originals.values():
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def reading(self, asked: Reading) -> Reading:
         """New text must be cut into the words that the old was."""
         old = self._old
-        if "corpus" not in old.history:  # imported, so only its words tell how
+        if not self._training:  # imported, so only its words tell how
             is_cased = np.mean([word != word.lower() for word in old.words]) > _CASED_SHARE
             return replace(asked, keep_case=asked.keep_case or bool(is_cased), known_words=old.index)
         tokenizer, segmenter = old.tokenizer, old.tokenizer.segmenter
@@ -83,6 +93,8 @@ class Start:
                 f"None of the text's {len(rows):,} words, such as '{model.vocabulary.words[0]}', is among the "
                 f"{len(old):,} of --vectors, such as '{old.words[0]}'. Check the two files and --tokenizer."
             )
+        known = np.average(is_old, weights=model.vocabulary.counts)
+        (log.info if known > _LEAST_KNOWN else log.warning)(f"--vectors has {known:.0%} of the text's kept tokens.")
         model.inputs[is_old, :dim] = self._scale * old.matrix[rows[is_old]]
         if self._has_outputs:
             model.outputs[is_old, :dim] = old.originals["output"][rows[is_old]]
@@ -118,13 +130,6 @@ class Start:
             originals={"output": blend(old.originals["output"], outputs)} if self._has_outputs else {},
             history={**trained.history, "continued": {"words": len(old), "added": added}},
         )
-
-    @property
-    def _scale(self) -> float:
-        """Other tools' vectors may have any length, but the learning rate suits one."""
-        if self._has_outputs:
-            return 1.0
-        return _USUAL_LENGTH / float(np.linalg.norm(self._old.matrix[self._is_usable][:10_000], axis=1).mean())
 
     def _find(self, words: list[str]) -> tuple[Counts, Mask]:
         """Each word's old row or -1, and whether that holds a vector."""

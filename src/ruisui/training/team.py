@@ -41,11 +41,12 @@ class Team:
     def pieces(self, epoch: int, random: np.random.Generator) -> Iterator[Piece]:
         return pieces(self._size, epoch, len(self._workers), self._settings, random)
 
-    def rounds(self, epoch: int, first: int) -> Iterator[Callable[[], Score]]:
-        length = _PIECES_A_ROUND * len(self._workers)
-        remaining = islice(self.pieces(epoch, np.random.default_rng([self._seed, 1 + epoch])), first * length, None)
-        while some := list(islice(remaining, length)):
-            yield partial(self.train, some)
+    def rounds(self, epoch: int, done: float) -> Iterator[Callable[[], Score]]:
+        remaining, reached = self.pieces(epoch, np.random.default_rng([self._seed, 1 + epoch])), 0
+        while some := list(islice(remaining, _PIECES_A_ROUND * len(self._workers))):
+            reached += sum(piece.size for piece in some)
+            if reached > done * self._size:
+                yield partial(self.train, some)
 
     def train(self, pieces: Sequence[Piece]) -> Score:
         threads = len(self._workers)

@@ -14,11 +14,12 @@ from ruisui.training.settings import Settings
 from ruisui.training.worker import Score
 
 _LEAST_USEFUL_RATE = 1e-3
+_ROUNDING = 1e-10  # of a sum of shares
 
 
 class Crew(Protocol):
-    def rounds(self, epoch: int, first: int) -> Iterator[Callable[[], Score]]:
-        """An epoch's rounds, from the `first` on. The model changes only while one is called, which is brief."""
+    def rounds(self, epoch: int, done: float) -> Iterator[Callable[[], Score]]:
+        """The rounds after the `done` share of an epoch. The model changes only while one is called, which is brief."""
 
 
 class Trainer:
@@ -40,7 +41,7 @@ class Trainer:
 
     def _train_epoch(self, crew: Crew, advance: Callable[[float], None]) -> None:
         position, began, share_before = self._position, time.perf_counter(), self._position.share
-        for train_round in crew.rounds(position.epoch, position.batches):
+        for train_round in crew.rounds(position.epoch, position.share + _ROUNDING):
             with uninterrupted():
                 score = train_round()
                 position.advance(*score)

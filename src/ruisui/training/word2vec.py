@@ -29,13 +29,7 @@ def train(
     """Learn word2vec's input vectors. The output vectors come along, for refining and for training further."""
     settings = start.settings(text, chosen) if start else _settings(text, chosen)
     options = settings.to_json() | ({} if isinstance(text, EncodedCorpus) else {"workers": len(text.workers)})
-    saved = None
-    if checkpoint is not None:
-        identity = {
-            "the hash of the tokenised corpus": text.digest(),
-            "the hash of --vectors": start and start.digest(),
-        }
-        saved = Checkpoint(checkpoint, identity | {f"--{name}": value for name, value in options.items()})
+    saved = None if checkpoint is None else Checkpoint(checkpoint, _identity(text, options, start))
     model, position = _begin(text, settings, saved, start)
     with closing(Team(text, model) if isinstance(text, EncodedCorpus) else text.crew(model)) as crew:
         losses = Trainer(model, position, saved).run(crew)
@@ -54,6 +48,15 @@ def _settings(text: Vocabulary, chosen: Mapping[str, Any]) -> Settings:
             f"{usual.epochs:,}). --method svd does about as well, and better than a short run."
         )
     return settings
+
+
+def _identity(text: "EncodedCorpus | Shards", options: Mapping[str, Any], start: Start | None) -> dict[str, Any]:
+    free = ("threads", "workers") if options["seed"] is None else ()  # such a run may resume on another machine
+    return {
+        "the hash of the tokenised corpus": text.digest(),
+        "the hash of --vectors": start and start.digest(),
+        **{f"--{name}": value for name, value in options.items() if name not in free},
+    }
 
 
 def _begin(

@@ -31,11 +31,11 @@ def connected(address: str) -> Iterator[None]:
 
 def _connect(address: str) -> None:
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
-    if address == "local":
-        with loopback_only():
-            ray.init("local", include_dashboard=False, **quiet)
-        return
     try:
+        if address == "local":
+            with loopback_only():
+                ray.init("local", include_dashboard=False, **quiet)
+            return
         if address != "auto":  # Ray would go on trying a dead address for minutes
             place = urlsplit(address if "//" in address else f"//{address}")
             if not (place.hostname and place.port):

@@ -8,7 +8,6 @@ model too, which checkpoints and new workers start from.
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -43,9 +42,10 @@ class Exchange:
                 f"the merged change was {merged / 1e6:,.1f} MB, and it took {seconds:.2f} s."
             )
 
-    def rounds(self, epoch: int, first: int) -> Iterator[Callable[[], Score]]:
-        for start, stop in islice(_rounds_of(epoch), first, None):
-            yield partial(self._apply, *self._workers.persist(partial(self._train, epoch, start, stop)))
+    def rounds(self, epoch: int, done: float) -> Iterator[Callable[[], Score]]:
+        for start, stop in _rounds_of(epoch):
+            if stop > done:
+                yield partial(self._apply, *self._workers.persist(partial(self._train, epoch, start, stop)))
 
     def _train(self, epoch: int, start: float, stop: float) -> tuple[Score, list[Changes]]:
         shards, model = self._workers.actors, self._model

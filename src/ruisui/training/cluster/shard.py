@@ -42,10 +42,9 @@ class Shard:
         tally = write_tokens(map(ray.get, blocks), tokenizer, threads, self._ids)
         return Count(tally.table.spell(range(1, tally.table.size)), tally.counts[1:], tally.documents)
 
-    def encode(self, vocabulary: Vocabulary, places: Ids) -> str:
-        """`places` gives each counted word's place in the vocabulary. Return a hash of the result."""
+    def encode(self, vocabulary: Vocabulary, places: Ids) -> None:
+        """`places` gives each counted word's place in the vocabulary."""
         self._corpus = EncodedCorpus.of(vocabulary, np.insert(places, 0, -1), self._ids)
-        return self._corpus.digest()
 
     def begin(self, settings: Settings, seed: int, matrices: list[NDArray[Any]]) -> None:
         if self._team:

@@ -5,12 +5,12 @@ The text stays in Ray's store on this machine, so the workers need no shared fil
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import ray
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from ruisui import limits
 from ruisui.errors import InputError
@@ -35,10 +35,10 @@ class Shards(Vocabulary):
     workers: Workers
     threads: int
     """Of each worker."""
-    _digests: list[str] = field(repr=False)
+    _text_digest: str
 
     def digest(self) -> str:
-        return xxh3_64_hexdigest(" ".join(self._digests).encode())
+        return xxh3_64_hexdigest(ascii((self._text_digest, self.tokenizer.to_json(), self.words)).encode())
 
     def crew(self, model: Model) -> Exchange:
         return Exchange(self.workers, model)
@@ -50,12 +50,15 @@ def distribute(corpus: Corpus, reading: Reading, address: str, count: int | None
     _check(reading, count)
     sources, survey = Sources(corpus, reading), Survey()
     with connected(address):
-        blocks, cuts = _store(with_progress(map(survey.watch, sources.blocks()), sources))
+        blocks, cuts, digest = _store(with_progress(map(survey.watch, sources.blocks()), sources))
         tokenizer = reading.make_tokenizer(reading.chosen_tokenizer or survey.tokenizer())
+        reading.check_inherited(survey)
         count, threads = _spread(count, threads, len(blocks))
         with closing(Workers(count)) as workers:
             counted = workers.prepare(lambda n, shard: shard.count.remote(blocks[n::count], tokenizer, threads))
             tally = Tally(StringTable())
+            # Sorted, so that the order of equally frequent words does not depend on the number of workers.
+            tally.table.number(sorted({word for each in counted for word in each.words}))
             ids = [tally.table.number(each.words) for each in counted]
             for own, each in zip(ids, counted, strict=True):
                 tally.add(own, each.counts)
@@ -66,8 +69,8 @@ def distribute(corpus: Corpus, reading: Reading, address: str, count: int | None
             min_count = least_count(tally.counts, reading)
             vocabulary, places = choose(tally, tokenizer, reading, min_count, len(sources.skipped))
             shared = ray.put(vocabulary)
-            digests = workers.prepare(lambda n, shard: shard.encode.remote(shared, places[ids[n]]))
-            yield Shards(vocabulary.words, vocabulary.counts, tokenizer, vocabulary.report, workers, threads, digests)
+            workers.prepare(lambda n, shard: shard.encode.remote(shared, places[ids[n]]))
+            yield Shards(vocabulary.words, vocabulary.counts, tokenizer, vocabulary.report, workers, threads, digest)
 
 
 def _check(reading: Reading, count: int | None) -> None:
@@ -91,12 +94,13 @@ def _spread(count: int | None, threads: int, blocks: int) -> tuple[int, int]:
     return count, threads
 
 
-def _store(blocks: Iterable[Block]) -> tuple[list[Any], int]:
-    """Store blocks so that each ends a line and any worker can take it. Also count the lines that had to be cut."""
-    stored, cuts, unfinished = [], 0, b""
+def _store(blocks: Iterable[Block]) -> tuple[list[Any], int, str]:
+    """Store blocks so that each ends a line and any worker can take it. Also give the lines cut, and a hash."""
+    stored, cuts, unfinished, digest = [], 0, b"", xxh3_64()
     for block in blocks:
+        digest.update(block.data)
         line_end = LIST_END.encode() if block.is_split else b"\n"
         lines, found, rest = (unfinished + block.data).rpartition(line_end)
         stored.append(ray.put(block._replace(data=(lines if found else rest) + line_end)))
         cuts, unfinished = cuts + (not found), rest if found else b""
-    return stored, cuts
+    return stored, cuts, digest.hexdigest()

@@ -66,6 +66,6 @@ class Workers:
             try:
                 ray.get(actor.__ray_ready__.remote())
             except RayError:
-                log.warning(f"Worker {number + 1} of {len(self)} was lost. Its shard is run again.")
+                log.warning(f"Worker {number + 1} of {len(self)} was lost. Its shard will run again.")
                 ray.kill(actor)
                 self.actors[number], self._results[number] = _RemoteShard.remote(number, len(self), __version__), []
