@@ -1,12 +1,14 @@
 """The layers and the exact probabilities, on networks with random weights. Nothing here is trained."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ruisui import lm, store
 from ruisui.errors import InputError, ModelFileError, OutputError
@@ -27,6 +29,11 @@ NETWORKS = {
     "log-bilinear": replace(NNLM, layers=0, features=3),
 }
 KINDS = [*NETWORKS, "given features", "shortlist", "mixture"]
+
+
+def npy(array):
+    np.save(file := BytesIO(), array)
+    return file.getvalue()
 
 
 def untrained(network, vocabulary, edges=None):
@@ -91,6 +98,20 @@ def test_the_cache_raises_just_the_known_words_that_it_holds(models):
     line = np.array([20, 21, 1, 22])
     ratios = cached.distribution(line) / plain.distribution(line)
     assert np.flatnonzero(ratios > 1.001 * ratios.min()).tolist() == [21, 22]
+
+
+def test_an_unseen_unk_is_as_likely_as_one_occurrence_in_the_last_band(models):
+    counts = np.append([9, 0], np.full(len(models["lstm"].vocabulary) - 2, 3))
+    model = lm.NeuralModel(models["lstm"].vocabulary, models["lstm"].learned._replace(counts=counts), {})
+    probabilities = model.distribution(np.array([5, 9]))
+    assert probabilities[1] == pytest.approx(probabilities[30:].sum() / counts[30:].sum(), rel=1e-4)
+
+
+def test_scoring_word_by_word_leaves_the_caller_s_threads_alone(models):
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        for _ in zip(*(models[kind].score_lines_by_word(["w0", "w3"]) for kind in ("lstm", "nnlm")), strict=True):
+            assert threadpool_info() == before
 
 
 def test_the_shortlist_leaves_other_words_to_the_ngrams(models, corpus):
@@ -208,6 +229,9 @@ def test_features_are_the_same_however_they_were_saved(models, tmp_path, rewrite
         (np.array([[1, 2, None]] * 2), "numpy.save"),
         (b"1,2,3\n4,5,6\n", "numpy.save"),
         (b"", "numpy.save"),
+        (npy(np.ones((2, 3))).replace(b"}", b" "), "numpy.save"),
+        (npy(np.ones((2, 3))) * 2, "after its first array"),
+        (np.array([[1, 2, 3], [1, 3e38, 3]]), "Row 1 .* far outside"),
     ],
 )
 def test_bad_features_are_refused(models, tmp_path, content, message):

@@ -181,6 +181,9 @@ def test_features_say_what_the_text_is(cli):
         < 1.3
         < cli(*["lm", "evaluate", "m", "test.txt", "--json"]).json["perplexity"]
     )
+    scores = cli("lm", "score", "m", "test.txt", "--features", "test.npy", "--json").json
+    assert scores[3]["log10"] == pytest.approx(lm.load("m").given(np.load("test.npy")[3]).score("a red dot"), abs=1e-5)
+    assert "their mean stands in" in cli("lm", "score", "m", "test.txt").err
     assert cli("lm", "annotate", "m", "test.npy").out.splitlines() == Path("test.txt").read_text().splitlines()
     assert cli("lm", "retrieve", "m", "test.npy", "a", "blue", "star", "-k", 1, "--json").json[0]["row"] == 5
 

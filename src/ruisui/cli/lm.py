@@ -66,6 +66,7 @@ def score(
     model: Model,
     text: Texts,
     by_word: Annotated[bool, Option("--by-word", help="Score each word, and end each line with </s>.")] = False,
+    features: Features = None,
     encoding: Encoding = None,
     column: Column = None,
     threads: Threads = 0,
@@ -75,9 +76,10 @@ def score(
 
     With --by-word, a row for each word: its line's number, the word, its log10 probability, and 1 if it is unknown.
     """
-    loaded = _load(model, encoding)
+    if by_word and features:
+        raise InputError("--by-word cannot be combined with --features. Leave one of them out.")
     if by_word:
-        lines = loaded.score_lines_by_word(text, encoding=encoding, column=column, threads=threads)
+        lines = _load(model, encoding).score_lines_by_word(text, encoding=encoding, column=column, threads=threads)
         if json:
             _print_json_list([each._asdict() for each in line] for line in lines)
         else:
@@ -87,7 +89,10 @@ def score(
             )
             _print_rows(("line", "word", "log10", "unknown"), rows)
         return
-    scores = loaded.score_lines(text, encoding=encoding, column=column, threads=threads)
+    if features:
+        scores = _multimodal(model).score_lines_given(text, features, encoding=encoding, column=column, threads=threads)
+    else:
+        scores = _load(model, encoding).score_lines(text, encoding=encoding, column=column, threads=threads)
     header = ("log10", "perplexity", "tokens", "unknown")
     columns = zip(*(getattr(scores, name).data for name in header), strict=True)
     if json:
@@ -192,10 +197,10 @@ def export(
 @app.command()
 def vectors(model: Model, output: ModelOutput) -> None:
     """Save the word vectors that a neural model learned, as a model that the other commands take."""
-    from ruisui import store
+    from ruisui import lm, store
 
     store.check_target(output)
-    learned = _load(model, None).vectors()
+    learned = lm.load(model).vectors()
     learned.save(output)
     log.info(f"Saved {len(learned):,} words of {learned.dim} dimensions to {output}.")
 
@@ -203,7 +208,9 @@ def vectors(model: Model, output: ModelOutput) -> None:
 @app.command()
 def info(model: Model, encoding: Encoding = None, json: Json = False) -> None:
     """Say what a model holds, and how it was made."""
-    facts = _load(model, encoding).info()
+    from ruisui import lm
+
+    facts = lm.load(model, encoding).info()
     if json:
         print_json(facts)
     else:
@@ -213,7 +220,9 @@ def info(model: Model, encoding: Encoding = None, json: Json = False) -> None:
 def _load(model: Path, encoding: str | None) -> "LanguageModel":
     from ruisui import lm
 
-    return lm.load(model, encoding)
+    if isinstance(loaded := lm.load(model, encoding), lm.MultimodalModel):
+        log.warning(f"{model} was trained with --features. None are given here, so their mean stands in.")
+    return loaded
 
 
 def _multimodal(model: Path) -> "MultimodalModel":

@@ -5,11 +5,10 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ruisui.arrays import Counts, Ids, Mask
 from ruisui.lm.pieces import MISSING
-from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
+from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary, line_starts
 from ruisui.progress import bar
 from ruisui.text.blocks import LIST_END, Block
 from ruisui.text.encoding import warn_of_skipped
@@ -20,8 +19,6 @@ from ruisui.threads import map_in_order, thread_count
 
 Outcome = TypeVar("Outcome")
 
-_LIBRARIES = ThreadpoolController()
-
 
 class Batch(NamedTuple):
     ids: Ids  # whole lines, each with `END` after it
@@ -30,7 +27,7 @@ class Batch(NamedTuple):
 
     @property
     def line_starts(self) -> Counts:
-        return np.flatnonzero(np.append(True, self.ids[:-1] == END))
+        return line_starts(self.ids)
 
 
 def map_batches(
@@ -56,8 +53,7 @@ def map_batches(
     # Words are spelled for printing as they come, and a bar would get in their way.
     blocks = sources.blocks() if spell else _with_bar(sources)
     tasks = _whole_lines(_segmented(blocks, segmenter, threads) if segmenter else blocks)
-    with _LIBRARIES.limit(limits=1, user_api="blas"):  # a network's products, since each thread has its own batch
-        yield from chain.from_iterable(map_in_order(encode_and_work, tasks, threads))
+    yield from chain.from_iterable(map_in_order(encode_and_work, tasks, threads))
     warn_of_skipped(sources)
 
 

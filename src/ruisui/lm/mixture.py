@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.lm.model import LanguageModel
-from ruisui.lm.results import perplexity
+from ruisui.lm.results import LN_10, perplexity
 from ruisui.lm.vocabulary import UNKNOWN, Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Corpus, Reading
 
 _MAX_STEPS = 2_000
 _TOLERANCE = 1e-5  # in log perplexity
-_LN_10 = np.log(10)
 
 
 class Mixture(LanguageModel):
@@ -123,7 +122,7 @@ def _shares(own_ids: Ids, unknown_share: float) -> Floats:
 def _scaled(logs: Floats) -> tuple[NDArray[np.float64], Floats]:
     """Probabilities relative to the highest for each token, so that they cannot all underflow; and its logarithm."""
     highest = logs.max(axis=0)
-    return np.exp((logs - highest) * _LN_10), highest
+    return np.exp(np.multiply(logs - highest, LN_10, dtype=np.float64)), highest
 
 
 def _fit(logs: Floats) -> tuple[list[float], float]:

@@ -1,5 +1,6 @@
 """What a language model answers."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ruisui.arrays import Counts
+
+LN_10 = math.log(10)
 
 _MAX_EXPONENT = 308  # of a finite float
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
@@ -16,6 +17,8 @@ from ruisui.lm.vocabulary import Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Corpus, Reading
 from ruisui.text.sources import Rows, Sources
+
+_LIBRARIES = ThreadpoolController()
 
 
 def evaluate(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> Evaluation:
@@ -34,9 +37,14 @@ def read_whole(vocabulary: Vocabulary, sources: Sources, threads: int, option: s
 def _all_batches(
     work: Callable[[Batch], Outcome], vocabulary: Vocabulary, sources: Sources, threads: int, option: str
 ) -> list[Outcome]:
-    if not (outcomes := list(map_batches(work, vocabulary, sources, threads, drop_blank=True))):
+    if not (outcomes := _gather(map_batches(work, vocabulary, sources, threads, drop_blank=True))):
         raise InputError(f"The text to score is empty: it has 0 lines with a word. Check {option} and --column.")
     return outcomes
+
+
+def _gather(outcomes: Iterator[Outcome]) -> list[Outcome]:
+    with _LIBRARIES.limit(limits=1, user_api="blas"):  # each thread has its own batch for a network to multiply
+        return list(outcomes)
 
 
 def record_held_out(model: LanguageModel, held_out: Batch, logs: Floats) -> None:
@@ -58,13 +66,18 @@ def summarise(batches: Sequence[list[float]]) -> Evaluation:
 
 def score_lines(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> LineScores:
     def columns(batch: Batch) -> tuple[NDArray[Any], ...]:
-        starts = batch.line_starts
-        totals = np.add.reduceat(model.log_probabilities(batch.ids), starts, dtype=np.float64)
-        return totals, np.diff(starts, append=len(batch.ids)), np.add.reduceat(batch.unknown, starts, dtype=np.int64)
+        return by_line(batch, model.log_probabilities(batch.ids))
 
     no_lines = np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64)
-    batches = map_batches(columns, model.vocabulary, Rows(text, reading), threads)
+    batches = _gather(map_batches(columns, model.vocabulary, Rows(text, reading), threads))
     return LineScores(*map(np.concatenate, zip(no_lines, *batches, strict=True)))
+
+
+def by_line(batch: Batch, logs: Floats) -> tuple[NDArray[Any], ...]:
+    """The columns of `LineScores`."""
+    starts = batch.line_starts
+    totals = np.add.reduceat(logs, starts, dtype=np.float64)
+    return totals, np.diff(starts, append=len(batch.ids)), np.add.reduceat(batch.unknown, starts, dtype=np.int64)
 
 
 def score_words(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> Iterator[list[WordScore]]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ruisui.arrays import Ids
+from ruisui.arrays import Counts, Ids
 from ruisui.errors import InputError
 from ruisui.text.reading import Document
 from ruisui.text.spelling import compose
@@ -26,6 +26,10 @@ START_MARK, END_MARK, UNKNOWN_MARK = MARKS = ("<s>", "</s>", "<unk>")
 END, UNKNOWN = 0, 1
 
 _MARK = re.compile(rf"(?<![^\0- ])({'|'.join(MARKS)})(?![^\0- ])")
+
+
+def line_starts(ids: Ids) -> Counts:
+    return np.flatnonzero(np.append(True, ids[:-1] == END))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ Array: TypeAlias = Any
 Arrays: TypeAlias = dict[str, Array]
 Pair: TypeAlias = tuple[Array, Array]
 
+NEVER = -1e4  # the log of zero, but finite, so that gradients are too
+
 
 class Backend:
     """NumPy's, for scoring. `objective.py` has the one for training."""

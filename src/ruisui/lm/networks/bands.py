@@ -10,6 +10,7 @@ import numpy as np
 
 from ruisui.arrays import Counts, Floats, Ids
 from ruisui.lm.networks.backend import Backend
+from ruisui.lm.vocabulary import UNKNOWN
 
 _HEAD = 1_020  # words, so that with its bands the head is about a power of two
 _GROWTH = 4
@@ -56,10 +57,13 @@ class Bands:
 class Output:
     """Exact natural log probabilities. Scoring a word reads the head, and its own band if it has one."""
 
-    def __init__(self, bands: Bands, table: Floats, biases: Floats) -> None:
-        self._bands = bands
+    def __init__(self, bands: Bands, table: Floats, counts: Counts) -> None:
+        self._bands, biases = bands, bands.biases(counts)
         parts: list[Ids | slice] = [bands.head, *(slice(*band) for band in pairwise(bands.edges))]
         self._softmaxes = [(table[part], biases[part]) for part in parts]
+        if len(parts) > 1 and not counts[UNKNOWN]:
+            # Training never rewarded <unk>. By the last band's row, it is as likely here as a word that was seen once.
+            self._softmaxes[0][0][UNKNOWN] = table[-1]
 
     def logs(self, predictors: Floats, targets: Ids) -> Floats:
         """Of one target for each predictor."""

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruisui.lm.networks.backend import Array, Arrays, Backend
+from ruisui.lm.networks.backend import NEVER, Array, Arrays, Backend
 from ruisui.lm.vocabulary import UNKNOWN
 
 _KEY = 48  # numbers
-_SHUT = -1e4  # the score of a place that cannot be pointed at
 _MOST = 30.0  # the highest score, so that exponentials stay finite and the sentinel keeps a share
 
 
@@ -25,11 +24,11 @@ class Attention(NamedTuple):
         """The natural log probability of each target, from the one that the output layer gives it."""
         xp = backend.xp
         copied = xp.where(self.words[:, None] == targets.T[..., None], self.odds, 0).sum(axis=-1).T
-        copied = xp.where(copied > 1e-30, xp.log(xp.maximum(copied, 1e-30)), _SHUT)
+        copied = xp.where(copied > 1e-30, xp.log(xp.maximum(copied, 1e-30)), NEVER)
         return xp.logaddexp(logs, copied) - xp.log1p(self.odds.sum(axis=-1).T)
 
 
-def shapes(width: int, size: int) -> dict[str, tuple[int, ...]]:
+def shapes(width: int) -> dict[str, tuple[int, ...]]:
     return {"pointer": (width, 3 * _KEY), "pointer_bias": (3 * _KEY,)}
 
 

@@ -2,6 +2,7 @@
 
 import os
 from io import BytesIO
+from tokenize import TokenError
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +16,9 @@ from ruisui.lm.networks.lines import Lines
 
 Features: TypeAlias = PathLike | ArrayLike
 """A `.npy` file or an array. Each item along the first axis is flattened into a row."""
+
+
+_FARTHEST = 1e6  # standard deviations
 
 
 class Standard(NamedTuple):
@@ -38,7 +42,14 @@ class Standard(NamedTuple):
                 f"The features have {rows.shape[1]:,} numbers in a row, and the model takes {len(self.means):,}. "
                 "Make them in the same way as those that it was trained on."
             )
-        return (rows - self.means) * self.scales
+        with np.errstate(over="ignore", invalid="ignore"):
+            standard = (rows - self.means) * self.scales
+        if len(faulty := np.flatnonzero(~(abs(standard) < _FARTHEST).all(axis=1))):
+            raise InputError(
+                f"Row {faulty[0]} of the features, counting from 0, is far outside the range of those in training. "
+                "It may have a mark for a missing value; mend it, or drop its line."
+            )
+        return standard
 
     def pair(self, lines: Lines, rows: Floats, option: str) -> Lines:
         if len(rows) != len(lines.starts):
@@ -51,7 +62,7 @@ class Standard(NamedTuple):
 
 def read_features(features: Features) -> Floats:
     name = features if isinstance(features, str | os.PathLike) else "The array of features"
-    array = _load(features) if isinstance(features, str | os.PathLike) else np.asarray(features)
+    array = _load(features) if isinstance(features, str | os.PathLike) else _as_array(features)
     if array.dtype.kind not in "biuf" or array.ndim < 2 or not array.size:
         raise InputError(f"{name} holds {array.dtype} of shape {array.shape}. Give a row of numbers for each line.")
     if array[0].size > MAX_DIMENSION:
@@ -65,10 +76,20 @@ def read_features(features: Features) -> Floats:
     return rows
 
 
+def _as_array(features: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(features)
+    except ValueError as error:
+        raise InputError("The rows of features differ in length. Give the same numbers for each line.") from error
+
+
 def _load(path: PathLike) -> NDArray[Any]:
     with reading(path) as file:
         content = BytesIO(file.read())
     try:
-        return np.lib.format.read_array(content, allow_pickle=False)
-    except (ValueError, EOFError, MemoryError) as error:
+        array = np.lib.format.read_array(content, allow_pickle=False)
+    except (ValueError, EOFError, MemoryError, SyntaxError, TokenError) as error:
         raise InputError(f"{path} is not a whole .npy file of numbers ({error}). Write it with numpy.save.") from error
+    if content.read(1):
+        raise InputError(f"{path} goes on after its first array. Join the arrays, and call numpy.save once.")
+    return array

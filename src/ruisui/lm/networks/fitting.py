@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64
 
 from ruisui import store
 from ruisui.files import PathLike
@@ -15,7 +15,8 @@ from ruisui.lm.networks.model import Learned, NeuralModel
 from ruisui.lm.networks.objective import Objective
 from ruisui.lm.networks.settings import Settings, flag
 from ruisui.lm.networks.streams import Streams
-from ruisui.lm.vocabulary import Vocabulary
+from ruisui.lm.results import LN_10
+from ruisui.lm.vocabulary import UNKNOWN, Vocabulary
 from ruisui.neural.loop import Job, Plan, fit
 from ruisui.neural.step import Parameters, Restraints
 from ruisui.progress import log
@@ -47,9 +48,9 @@ def fit_network(
     counts = np.bincount(lines.ids, minlength=words)
     lines, judged = _set_aside(lines, held_out)
     identity = {flag(name): value for name, value in asdict(settings).items()} | {
-        "the hash of the tokenised corpus": _hash(np.frombuffer(repr(vocabulary.words).encode(), np.uint8), *lines),
+        "the hash of the tokenised corpus": _hash(vocabulary.words, *lines),
         "the hash of the held-out text": _hash(*judged or ()),
-        "the hash of --vectors": _hash(None if vectors is None else vectors.matrix),
+        "the hash of --vectors": vectors and _hash(vectors.words, vectors.matrix, vectors.counts),
     }
     if vectors is None and not (checkpoint and store.is_model(checkpoint)):
         vectors = start.learn_vectors(lines, vocabulary, network.dim, settings.seed)
@@ -57,7 +58,10 @@ def fit_network(
 
     def learned(parameters: Parameters) -> Learned:
         weights = {name: np.asarray(weight) for name, weight in parameters.weights.items()}
-        return Learned(network, bands, weights, np.asarray(parameters.tables["words"]), counts)
+        table = np.array(parameters.tables["words"])
+        if not counts[UNKNOWN]:  # it was never read, so it stands for the rarest words that were
+            table[UNKNOWN] = table[:words][counts == counts[UNKNOWN + 1 :].min()].mean(axis=0)
+        return Learned(network, bands, weights, table, counts)
 
     def begin(random: np.random.Generator) -> Parameters:
         table = start.random_table(bands.rows, network.dim, counts, given, random)
@@ -66,8 +70,7 @@ def fit_network(
     def judge(parameters: Parameters) -> float:
         assert judged
         logs = NeuralModel(vocabulary, learned(parameters), {}).line_logs(judged)
-        is_counted = (judged.ids < bands.edges[-1]) & (counts[judged.ids] > 0)  # training can only harm an unseen <unk>
-        return float(-np.log(10) * logs[is_counted].mean(dtype=np.float64))
+        return float(-LN_10 * logs[judged.ids < bands.edges[-1]].mean(dtype=np.float64))
 
     tokens = len(lines.ids)
     objective = Objective(network, settings.dropout, _SHRINKAGE * settings.weight_decay / max(tokens, 100_000))
@@ -106,5 +109,7 @@ def _set_aside(lines: Lines, held_out: Lines | None) -> tuple[Lines, Lines | Non
 
 
 def _hash(*parts: Any) -> str:
-    digests = (xxh3_64_hexdigest(np.ascontiguousarray(part).data) for part in parts if part is not None)
-    return xxh3_64_hexdigest("".join(digests).encode())
+    digest = xxh3_64()
+    for part in parts:
+        digest.update(np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode())
+    return digest.hexdigest()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.lm.vocabulary import END
+from ruisui.lm.vocabulary import END, line_starts
 
 
 class Lines(NamedTuple):
@@ -14,7 +14,7 @@ class Lines(NamedTuple):
 
     @property
     def starts(self) -> Counts:
-        return np.flatnonzero(np.append(True, self.ids[:-1] == END))
+        return line_starts(self.ids)
 
     @property
     def numbers(self) -> Ids:

@@ -4,15 +4,14 @@ import numpy as np
 
 from ruisui.arrays import Counts, Floats, Ids
 from ruisui.jit import inline, kernel
+from ruisui.lm.results import LN_10
 from ruisui.lm.vocabulary import END
-
-_LN_10 = np.float32(np.log(10))
 
 
 @kernel
 def masses(order: int, starts: Ids, backoffs: Floats, words: Ids, logs: Floats, ids: Ids, size: int) -> Floats:
     """Before each id, the total probability of the ids below `size`."""
-    unigrams = np.exp(_LN_10 * logs[:size]).astype(np.float64)
+    unigrams = np.exp(LN_10 * logs[:size].astype(np.float64))
     everything, result = unigrams.sum(), np.empty(len(ids), np.float32)
     contexts = np.empty(order - 1, np.int64)  # the n-grams that end at the last word, longest first; -1 if absent
     last_counted = np.full(size, -1, np.int64)
@@ -26,9 +25,9 @@ def masses(order: int, starts: Ids, backoffs: Floats, words: Ids, logs: Floats, 
                     break
                 if last_counted[word] < place:  # a word's longest n-gram decides
                     last_counted[word] = place
-                    total += weight * np.exp(_LN_10 * logs[ngram])
+                    total += weight * np.exp(LN_10 * logs[ngram])
                     uncounted -= unigrams[word]
-            weight *= np.exp(_LN_10 * backoffs[context])
+            weight *= np.exp(LN_10 * backoffs[context])
         result[place] = total + weight * max(uncounted, 0.0)
     return result
 

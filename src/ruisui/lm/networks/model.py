@@ -11,6 +11,7 @@ from ruisui.lm.networks.backend import Arrays, Backend
 from ruisui.lm.networks.bands import Bands, Output
 from ruisui.lm.networks.lines import Lines
 from ruisui.lm.networks.network import Network, Reading
+from ruisui.lm.results import LN_10
 from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ _NUMPY = Backend()
 _LANES = 128
 _STEPS = 32
 _MOST_STEPS = 128  # at a time, when few lanes are left
-_LN_10 = np.float32(np.log(10))
 
 
 class Learned(NamedTuple):
@@ -35,7 +35,7 @@ class NeuralModel(LanguageModel):
     def __init__(self, vocabulary: Vocabulary, learned: Learned, history: Mapping[str, Any]) -> None:
         super().__init__(vocabulary, history)
         self.learned = learned
-        self._output = Output(learned.bands, learned.table, learned.bands.biases(learned.counts))
+        self._output = Output(learned.bands, learned.table, learned.counts)
         self._last: tuple[Ids, Reading] | None = None
 
     def info(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class NeuralModel(LanguageModel):
         logs[is_known] = self._output.logs(reading.predictors[is_known], targets[is_known])
         if reading.attention:
             logs = reading.attention.mix(_NUMPY, logs, targets)
-        return logs[is_real] / _LN_10
+        return logs[is_real] / LN_10
 
     def _read(self, lines: Lines) -> Iterator[tuple[Counts, Mask, Reading]]:
         """Share the lines among lanes. For each stretch, yield its places in the ids, which count, and its reading."""

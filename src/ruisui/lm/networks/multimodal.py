@@ -1,7 +1,7 @@
 """Kiros's additive multimodal model: a line's features add to the vector that predicts each of its words."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +12,13 @@ from ruisui.lm.model import LanguageModel
 from ruisui.lm.networks.features import Features, Standard, read_features
 from ruisui.lm.networks.lines import Lines
 from ruisui.lm.networks.model import Learned, NeuralModel
-from ruisui.lm.results import Evaluation
+from ruisui.lm.results import Evaluation, LineScores
 from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Corpus, Document, Reading
+
+if TYPE_CHECKING:
+    from ruisui.lm.batches import Batch
 
 _TOKENS = 1 << 16  # scored at a time
 
@@ -68,12 +71,32 @@ class MultimodalModel(NeuralModel):
     ) -> Evaluation:
         """The perplexity of a text that has a row of features for each line."""
         from ruisui.lm import scoring
+
+        scored = self._scored(text, features, Reading(encoding=encoding, column=column), threads)
+        return scoring.summarise([scoring.sums(*scored)])
+
+    def score_lines_given(
+        self,
+        text: Corpus,
+        features: Features,
+        *,
+        encoding: str | None = None,
+        column: str | None = None,
+        threads: int = 0,
+    ) -> LineScores:
+        """A score for each row of features and its line."""
+        from ruisui.lm import scoring
+
+        return LineScores(
+            *scoring.by_line(*self._scored(text, features, Reading(encoding=encoding, column=column), threads))
+        )
+
+    def _scored(self, text: Corpus, features: Features, reading: Reading, threads: int) -> tuple["Batch", Floats]:
+        from ruisui.lm.scoring import read_whole
         from ruisui.text.sources import Rows
 
-        rows = read_features(features)
-        batch = scoring.read_whole(self.vocabulary, Rows(text, Reading(encoding=encoding, column=column)), threads)
-        lines = self.standard.pair(Lines(batch.ids), rows, "--features")
-        return scoring.summarise([scoring.sums(batch, self.line_logs(lines))])
+        rows, batch = read_features(features), read_whole(self.vocabulary, Rows(text, reading), threads)
+        return batch, self.line_logs(self.standard.pair(Lines(batch.ids), rows, "--features"))
 
     def _rows(self, features: Features) -> Floats:
         return self.standard(read_features(features))

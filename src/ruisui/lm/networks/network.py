@@ -59,7 +59,7 @@ class Network:
         shapes |= {"output": (width, self.dim), "bias": (self.dim,)}
         shapes |= {"direct": (window, self.dim)} if self.direct else {}
         shapes |= {"features": (self.features, self.dim)} if self.features else {}
-        return shapes | (cache.shapes(width, self.cache) if self.cache else {})
+        return shapes | (cache.shapes(width) if self.cache else {})
 
     def blank_memory(self, lanes: int) -> Arrays:
         memory: Arrays = {"age": np.zeros((1, lanes), np.int32)}

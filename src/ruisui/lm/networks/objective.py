@@ -7,14 +7,12 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-from ruisui.lm.networks.backend import Array, Arrays, Backend
+from ruisui.lm.networks.backend import NEVER, Array, Arrays, Backend
 from ruisui.lm.networks.network import Network
 from ruisui.neural.dropout import dropout
 from ruisui.neural.products import dot
 from ruisui.neural.recurrence import recur
 from ruisui.neural.step import Rows
-
-_SHUT = -1e4
 
 
 class Tail(NamedTuple):
@@ -84,7 +82,7 @@ def _within_bands(predictors: Array, tail: Tail, targets: Array, rivals: Array) 
     own = jnp.sum(predictors * targets, axis=1) + tail.biases
     scores = dot(predictors, rivals, 1) + (tail.rival_biases + jnp.log(tail.rival_weights))
     competes = (tail.bands[:, None] == tail.rival_bands) & (tail.targets[:, None] != tail.rivals)
-    return -jax.nn.softplus(jax.nn.logsumexp(jnp.where(competes, scores, _SHUT), axis=1) - own)
+    return -jax.nn.softplus(jax.nn.logsumexp(jnp.where(competes, scores, NEVER), axis=1) - own)
 
 
 def _log_softmax_at(scores: Array, places: Array) -> Array:

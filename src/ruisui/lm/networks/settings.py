@@ -38,6 +38,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "weight_decay": (float, 0, 10),
 }
 _USUAL_TOKENS = 2_000_000  # the size at which the defaults were tuned
+_USUAL_REPEATS = 50  # tokens for each word
 _ALPHABET = 500  # a vocabulary this small is of characters, or is like one
 
 
@@ -66,8 +67,8 @@ class Settings:
         size, is_recurrent = tokens / _USUAL_TOKENS, method == "rnn"
         width = min(max(size**0.25, 1 / 3), 1)
         passes = (8 if is_recurrent else 5) / size ** (0.6 if size > 1 else 0.25)
-        epochs = chosen.get("epochs", min(max(round(passes), 1), 60))
-        dropout = min((0.025 if is_recurrent else 0.04) * epochs, 0.4)
+        dropout = min((0.025 if is_recurrent else 0.04) * round(chosen.get("epochs", passes)), 0.4)
+        passes *= min(tokens / words / _USUAL_REPEATS, 1) ** 0.4  # rare words are soon learned by heart
         defaults: dict[str, Any] = {
             "order": {"rnn": 2, "nnlm": 8, "log-bilinear": 6}[method],
             "dim": 16 * round((12 if is_recurrent else 8) * width),
@@ -77,7 +78,7 @@ class Settings:
             "direct": method == "nnlm",
             "cache": 128 if is_recurrent and "shortlist" not in chosen else 0,
             "shortlist": None,
-            "epochs": epochs,
+            "epochs": min(max(round(passes), 1), 60),
             "lr": 0.004 if is_recurrent else 0.003,
             "dropout": round(dropout, 3),
             "weight_decay": 0.1,
