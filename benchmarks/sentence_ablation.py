@@ -18,6 +18,7 @@ import ruisui
 from ruisui.sentences import Matcher, train
 from ruisui.sentences.analysis import Features, KnownTrees, numbered
 from ruisui.sentences.examples import read_examples
+from ruisui.sentences.lexicon import Lexicon
 from ruisui.sentences.matching import cross_fitted
 from ruisui.sentences.scorer import Scorer
 
@@ -53,6 +54,11 @@ def by_part(matcher: Matcher, pairs: list, labels: np.ndarray, unseen: list) -> 
     retraining, seen, targets = cross_fitted(matcher, pairs, labels, {}, np.random.default_rng(0))
     tested = features_of(matcher, unseen, retraining)
     return {part: predict(names, seen, targets, tested) for part, names in PARTS.items()}
+
+
+def by_trees(seen: Features, labels: np.ndarray, unseen: Features) -> dict[str, np.ndarray]:
+    parts = {"root vectors only": ("roots",), "pooled cells only": ("cells",), "pooled matrix only": POOLED}
+    return {part: predict(names, seen, labels, unseen) for part, names in parts.items()}
 
 
 def figures(scores: np.ndarray, labels: np.ndarray) -> dict[str, float]:
@@ -93,14 +99,15 @@ def on_test(arguments: argparse.Namespace, msrp: Path) -> None:
             matcher = train(training, vectors, **options)
             known = matcher.known_trees(options.get("trees"), pairs + test, None)
             seen, unseen = (features_of(matcher, each, known=known) for each in (pairs, test))
-            alone = {
-                "root vectors only": predict(("roots",), seen, labels, unseen),
-                "pooled cells only": predict(("cells",), seen, labels, unseen),
-                "pooled matrix only": predict(POOLED, seen, labels, unseen),
-            }
+            alone = by_trees(seen, labels, unseen)
             parts = parts or {"always yes": truth * 0 + 1} | alone | by_part(matcher, pairs, labels, test)
             accuracies = {part: figures(scores, truth)["accuracy"] for part, scores in alone.items()}
             rows.append({"variant": name, **accuracies, **figures(matcher.scores(test, known), truth)})
+    untrained = Matcher.untrained(Lexicon(ruisui.load(arguments.vectors)))
+    alone = by_trees(features_of(untrained, pairs), labels, features_of(untrained, test))
+    rows.append(
+        {"variant": "untrained autoencoder", **{part: figures(alone[part], truth)["accuracy"] for part in alone}}
+    )
     print_rows([{"scored from": part, **figures(scores, truth)} for part, scores in parts.items()])
     print_rows(rows)
 

@@ -65,6 +65,19 @@ def test_labelled_texts_and_plain_lines_are_not_pairs(write):
     assert read_examples(write("t.txt", lines), None, True)[1:] == ([(line,) for line in lines], None)
 
 
+def test_a_table_of_reviews_is_not_pairs(write):
+    texts = [(f"Item {n} was every bit as good as they had said it would be.",) for n in range(4)]
+    for header, cell in ("date", "2024-01-0{} 10:00"), ("user", "ann{}a"):
+        lines = [f"{header},review,rating", *(f"{cell.format(n)},{text},{n % 2}.0" for n, (text,) in enumerate(texts))]
+        assert read_examples(write("t.csv", lines), None, True)[1:] == (texts, list("0101"))
+    assert read_examples(write("t", [f"__label__ok {text}" for (text,) in texts]), None, True)[1:] == (
+        texts,
+        ["ok"] * 4,
+    )
+    with pytest.raises(RuisuiError, match="--task"):
+        read_examples(write("t.csv", ["title,text,label", *(f"Good buy,{text},1" for (text,) in texts)]), None, True)
+
+
 def test_columns_settle_what_is_unclear(write):
     path = write(
         "p.tsv", ["left one\tright one\tnote\tann\tbob", *(f"{a}\t{b}\tseen by us\t{y}\t3" for a, b, y in PAIRS)]

@@ -1,5 +1,6 @@
 import csv
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import ruisui
 from ruisui import RuisuiError, sentences
+from ruisui.sentences.retraining import Retraining
 from ruisui.text.tokenizer import Tokenizer
 
 
@@ -59,12 +61,13 @@ def test_odd_sentences(matcher, world, is_trained):
     assert model.similarity(paragraph, f"{paragraph} {noun}") > model.threshold
     assert model.explain("", noun).unmatched == ([], [noun])
     assert len(model.compare([])) == 0
-    with pytest.raises(RuisuiError, match="limit is 2,500"):
-        model.similarity(paragraph * 6, noun)
+    for text, limit in (paragraph * 6, "2,500"), ("x" * 10**6, "50,000"):
+        with pytest.raises(RuisuiError, match=f"limit is {limit}"):
+            model.similarity(text, noun)
 
 
 def test_plain_vectors_compare_without_training(cli, world, write, tmp_path):
-    world.vectors.save(tmp_path / "v")
+    world.vectors.export(tmp_path / "v")
     test = write("test", tabbed(world.pairs(100, 1)))
     assert cli("sentence", "evaluate", tmp_path / "v", test, "--json").json["spearman"] > 0.75
 
@@ -131,6 +134,9 @@ def test_mistakes_exit_2_and_lose_nothing(cli, world, saved, write, tmp_path):
         ((*train, saved, write("empty", [])), "no rows"),
         ((*train, saved, pairs, "--epochs", 3), "--epochs is for"),
         (("compare", pairs, saved), "not a ruisui model"),
+        ((*train, saved, write("typo", tabbed([*world.paraphrases(99, 0), ("a", "b", 11)]))), "has the label 11"),
+        ((*train, saved, write("far", tabbed([*world.pairs(99, 0), ("a", "b", 45)]))), "has the label 45"),
+        (("compare", saved, write("a.txt", ["a"]), "b"), "names a file"),
         (("compare", cut, pairs), "damaged"),
         (("compare", saved, pairs, "--csv", pairs), "overwrite the input"),
         (("compare", saved, pairs, "--heat-map", others), "not a web page"),
@@ -179,11 +185,56 @@ def test_dedupe(cli, world, matcher, saved, write):
     texts[-3] = texts[7].upper()
     groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--json").json
     assert [[hit["line"] - 1 for hit in group] for group in groups] == [[3, *range(10, 35)], [7, 35]]
-    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique").out.split("\n")[:-1] == [
+    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique", "--threshold", 0.9).out.split("\n")[
+        :-1
+    ] == [
         *texts[:10],
         "",
         "",
     ]
+
+
+def test_dedupe_keeps_texts_that_differ_in_fact(cli, world, matcher, saved, write):
+    start = " ".join(world.nouns[:12, 0])
+    ends = [
+        "128",
+        "256",
+        "-5",
+        "5",
+        "5%",
+        "1/2",
+        "1-2",
+        "1.2",
+        "1,2",
+        "is",
+        "is not",
+        "C#",
+        "C",
+        ":)",
+        ":(",
+        "a b",
+        "b a",
+    ]
+    texts = [f"{start} {end}" for end in ends]
+    path = write("c.txt", [*texts, f'"{start.upper()},  128."'])
+    kept = cli("sentence", "dedupe", saved, path, "--unique", "--json").json
+    assert kept == [{"line": line, "text": text} for line, text in enumerate(texts, 1)]
+    grouped = {hit.row for group in sentences.Collection.of(matcher, path).duplicates(0.5) for hit in group}
+    assert grouped & set(range(9)) == {0}
+
+
+def test_a_long_text_does_not_stop_a_search(world, matcher, caplog):
+    (a, _), (b, _) = world.nouns[:2]
+    assert sentences.Collection.of(matcher, [b, f"{a} " * 20_000]).search(f"{a} " * 50)[0].row == 1
+    assert "of 1 long texts" in caplog.text
+
+
+def test_weights_of_the_wrong_shape_are_damage(matcher, tmp_path):
+    for name, shape in ("stretch", (2, 7)), ("shifts", (3, 24)):
+        weights = matcher.retraining.weights | {name: np.zeros(shape, np.float32)}
+        replace(matcher, retraining=Retraining(weights, matcher.retraining.vocabulary)).save(tmp_path / "m")
+        with pytest.raises(RuisuiError, match="damaged"):
+            sentences.load(tmp_path / "m")
 
 
 def test_a_chain_of_small_changes_joins_no_unlike_texts(world, matcher):

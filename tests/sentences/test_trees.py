@@ -9,6 +9,8 @@ from ruisui.sentences.autoencoder import Autoencoder
 from ruisui.sentences.forest import Forest, pruned
 from ruisui.sentences.lexicon import Lexicon
 from ruisui.sentences.network import compose
+from ruisui.sentences.records import Lines
+from ruisui.sentences.treebank import holds_trees
 
 DEPTHS = st.lists(st.integers(1, 4), max_size=12).map(lambda depths: [0, *depths])
 
@@ -95,6 +97,16 @@ def test_penn_trees_over_several_lines_with_traces_and_escapes(write):
     assert (second.words, second.brackets()) == (["one"], set())
     (again,) = read_trees(write("again", [str(first)]))
     assert (again.words, again.brackets(), again.labels) == (first.words, first.brackets(), first.labels)
+
+
+@pytest.mark.parametrize(
+    "line", ["((the cat) (sat down))", "( ( the cat ) ( sat down ) )", "(S (NP the cat) (VP sat down))"]
+)
+def test_brackets_need_no_labels(write, line):
+    assert holds_trees(Lines(write("t", [line]), None))
+    assert not holds_trees(Lines(write("prose", ["(Reuters) Prices rose (again)"]), None))
+    (tree,) = read_trees(write("t", [line]))
+    assert (tree.words, tree.brackets()) == (["the", "cat", "sat", "down"], {(0, 2), (2, 4), (0, 4)})
 
 
 def conllu(words, heads):

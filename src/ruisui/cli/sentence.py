@@ -1,5 +1,6 @@
 """`ruisui sentence`: the commands for sentence meaning."""
 
+import os
 from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
@@ -9,6 +10,7 @@ from typer import Argument, Option, Typer
 from ruisui.cli.corpus_options import Column
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Top
 from ruisui.cli.output import print_json, print_table
+from ruisui.cli.paths import open_vectors
 from ruisui.cli.sentence_output import (
     check_csv,
     explanation_json,
@@ -23,6 +25,7 @@ from ruisui.progress import log
 
 if TYPE_CHECKING:
     from ruisui.sentences import Collection
+    from ruisui.vectors import Vectors
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Sentences: compare, search, classify and parse.")
 
@@ -64,14 +67,14 @@ def train(
     json: Json = False,
 ) -> None:
     """Learn to compare from pairs, to classify from labelled texts, or to parse from trees."""
-    from ruisui import api, sentences
+    from ruisui import sentences
     from ruisui.files import check_not_input
 
     for source in filter(None, (data, vectors, parser, trees)):
         check_not_input(output, source)
     model = sentences.train(
         data,
-        api.load(vectors),
+        cast("Vectors", open_vectors(vectors)),
         task=task,
         output=output,
         autoencoder=autoencoder,
@@ -110,6 +113,7 @@ def compare(
 
     header = "score", "paraphrase", "first", "second"
     check_csv(csv, header, pairs, trees)
+    _check_not_files([] if second is None else [pairs, second])
     matcher = _load(model, Matcher)
     texts = read_examples(pairs if second is None else [(pairs, second)], 2, False, _names(columns), encoding).texts
     if heat_map:
@@ -168,12 +172,13 @@ def search(
     json: Json = False,
 ) -> None:
     """Find the texts that are most like each query."""
-    from ruisui.sentences.records import read_texts
+    from ruisui.text.texts import read_texts
 
     asked = list(arguments or ())
     header = "score", "line", "text", "query"
     check_csv(csv, header, queries, *asked[:1])
     collection = _collection(model, asked.pop(0) if asked and not _is_collection(model) else None, encoding, column)
+    _check_not_files(asked)
     if not (asked := asked + (read_texts(queries, encoding) if queries else [])):
         raise InputError(
             "There is no query. Give one in quotes after the collection, or a file of them with --queries."
@@ -188,7 +193,9 @@ def search(
 def dedupe(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model, or a saved collection.", show_default=False)],
     texts: Annotated[Path | None, Argument(metavar="[TEXTS]", help="A text a line, a table, or -.")] = None,
-    threshold: Annotated[float, Option(metavar="X", help="The least score of a duplicate.")] = 0.9,
+    threshold: Annotated[
+        float | None, Option(metavar="X", help="The least score of a duplicate.  [default: 0.9, or 1 with --unique]")
+    ] = None,
     exact: Exact = False,
     unique: Annotated[
         bool, Option("--unique", help="Print the texts that are no duplicate of an earlier one.")
@@ -199,21 +206,24 @@ def dedupe(
     json: Json = False,
 ) -> None:
     """List groups of texts that say the same. Each text is scored against its group's first."""
-    header = ("text",) if unique else ("group", "score", "line", "text")
+    from ruisui.sentences.collection import DUPLICATE
+
+    header = ("line", "text") if unique else ("group", "score", "line", "text")
     check_csv(csv, header, texts)
     collection = _collection(model, texts, encoding, column)
-    groups = collection.duplicates(threshold, exact=exact)
+    # A high score does not prove the same facts, so only the user can choose to drop texts by it.
+    groups = collection.duplicates((1 if unique else DUPLICATE) if threshold is None else threshold, exact=exact)
     repeated = {hit.row for group in groups for hit in group[1:]}
     log.info(f"{len(repeated):,} of the {len(collection):,} texts repeat an earlier one, in {len(groups):,} groups.")
     if not unique:
         rows = ((number, hit.score, hit.row + 1, hit.text) for number, group in enumerate(groups, 1) for hit in group)
         report([list(map(hit_json, group)) for group in groups], header, rows, csv, json)
         return
-    kept = [text for row, text in enumerate(collection.texts) if row not in repeated]
+    kept = [(row + 1, text) for row, text in enumerate(collection.texts) if row not in repeated]
     if csv or json:
-        report(kept, header, zip(kept), csv, json)
+        report([dict(zip(header, row, strict=True)) for row in kept], header, kept, csv, json)
     else:
-        print_lines(kept)
+        print_lines(text for _, text in kept)
 
 
 @app.command()
@@ -228,7 +238,7 @@ def classify(
 ) -> None:
     """Give each text its likeliest label."""
     from ruisui.sentences import Classifier
-    from ruisui.sentences.records import read_texts
+    from ruisui.text.texts import read_texts
 
     header = "label", "probability", "text"
     check_csv(csv, header, texts)
@@ -334,6 +344,14 @@ def _described(path: Path) -> str:
     from ruisui import store
 
     return f"a model of kind '{kind}'" if (kind := store.kind_of(path)) else "no model"
+
+
+def _check_not_files(sentences: list[str]) -> None:
+    for text in sentences:
+        if "." in text and os.path.isfile(text):  # noqa: PTH113 (never raises)
+            raise InputError(
+                f"'{text}' names a file, but a sentence is needed in that place. See --help for the order."
+            )
 
 
 def _names(columns: str) -> list[str]:

@@ -42,8 +42,7 @@ class Analysis:
         return self.marked.keeping(~self.words.is_mark[self.marked.ids])
 
     def keys(self, row: int) -> tuple[str, ...]:
-        """A sentence's words in lower case or, if it has none, its marks."""
-        return tuple(map(lower, self.sentences[row] or self.marked[row]))
+        return tuple(map(lower, self.sentences[row]))
 
     @cached_property
     def depths(self) -> Ids:

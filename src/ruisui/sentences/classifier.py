@@ -14,10 +14,11 @@ from ruisui.sentences.examples import read_examples
 from ruisui.sentences.forest import Forest
 from ruisui.sentences.labels import number_of
 from ruisui.sentences.model import Model
-from ruisui.sentences.records import Lines, Source, opened, read_texts
+from ruisui.sentences.records import Lines, Source, opened
 from ruisui.sentences.tokens import Sentences
 from ruisui.sentences.treebank import holds_trees, read_trees
 from ruisui.text.reading import Corpus
+from ruisui.text.texts import read_texts
 
 _BATCH_TEXTS = 8_192
 _BATCH_TOKENS = 2_000
@@ -93,16 +94,23 @@ class Classifier(Model):
         if len(numbers) < max(3, len(self.labels)):
             return {}
         sides = dict(zip(self.labels, np.sign(np.array(numbers) - (min(numbers) + max(numbers)) / 2), strict=True))
+        true_sides = sides
+        if (
+            len(tested := sorted(set(truth) & set(sides), key=lambda label: number_of(label) or 0))
+            == len(set(truth))
+            == 2
+        ):
+            true_sides = dict(zip(tested, np.array([-1, 1]), strict=True))  # a test of just the two sides, as 0 and 1
         right = [
-            sides[label] * sum(sides[name] * share for name, share in each.probabilities.items()) > 0
+            true_sides[label] * sum(sides[name] * share for name, share in each.probabilities.items()) > 0
             for each, label in zip(predictions, truth, strict=True)
-            if sides.get(label)
+            if true_sides.get(label)
         ]
         return {"polar_texts": len(right), "polarity_accuracy": float(np.mean(right))} if right else {}
 
     def _run(self, texts: Sequence[str]) -> Iterator[tuple[Counts, Sentences, Forest, Floats]]:
         """Batches of the texts that are not empty, with every node's probabilities."""
-        sentences = self.lexicon.read(texts)
+        sentences = self.lexicon.read(self.lexicon.split.clipped(texts))
         words = self.lexicon.look_up(sentences.forms)
         depths, own = self.depths(sentences, words), self.committee.rows(sentences, words)
         for batch in sentences.batches(_BATCH_TOKENS):

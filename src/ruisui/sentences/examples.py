@@ -9,7 +9,7 @@ import numpy as np
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.progress import log
-from ruisui.sentences.labels import number_of, numbers_of
+from ruisui.sentences.labels import canonical, number_of, numbers_of
 from ruisui.sentences.records import Records, Source, read_records
 from ruisui.text.delimited import is_header
 from ruisui.text.tables import listed
@@ -17,7 +17,7 @@ from ruisui.text.tables import listed
 _TEXT_NAME = re.compile(
     r"(#?[12] )?(sent(ence)?|text|string|question|query|phrase|review|[sq](?=[12]))s?[ _-]?([12ab]|left|right)?"
     r"|[ab]|first|second|left|right|source|target|original|paraphrase|premise|hypothesis|anchor|positive"
-    r"|文[12]?",
+    r"|answer|文[12]?",
     re.IGNORECASE,
 )
 _LABEL_NAME = re.compile(
@@ -28,6 +28,8 @@ _LABEL_NAME = re.compile(
 _ID_NAME = re.compile(r"|(.*[ _#]|q)?id[ _]?\d?|idx|index|no\.?|#|unnamed.*", re.IGNORECASE)
 _RUNNING_TEXT = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")
 _SENTENCE = re.compile(r"(\S+\s+){5}|\s\S+[.!]$|。$")
+_LETTERS = re.compile(r"[^\W\d_]{2}|^[^\W\d_]")
+_OTHER_NAME = re.compile("title|body|old|new|before|after|input|output|reference|candidate|date|user", re.IGNORECASE)
 _SAMPLE_ROWS = 2_000
 
 
@@ -77,7 +79,7 @@ class _Column(NamedTuple):
     @property
     def promise(self) -> int:
         """How surely this holds texts: 3 by its name, 2 for running text, 1 for words, and 0 for anything else."""
-        if self.is_numeric:
+        if self.is_numeric or (self.cells and not any(map(_LETTERS.search, self.cells))):
             return 0
         if _TEXT_NAME.fullmatch(self.name or ""):
             return 3
@@ -87,7 +89,12 @@ class _Column(NamedTuple):
 
 
 def read_examples(
-    source: Source, width: int | None, labelled: bool, columns: Sequence[str] = (), encoding: str | None = None
+    source: Source,
+    width: int | None,
+    labelled: bool,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+    allow_single: bool = False,
 ) -> Examples:
     """Rows of `width` texts, or of as many as there seem to be. `columns` names the texts and then the label."""
     records = read_records(source, encoding)
@@ -96,7 +103,7 @@ def read_examples(
         return Examples(origin, [], None)
     table = _columns(names, rows)
     chosen = [_named(name, table, origin) for name in columns]
-    width = width or _width(chosen or table)
+    width = min(width, len(table)) if width and allow_single else width or _width(chosen or table, origin)
     if len(chosen or table) < width:
         raise InputError(
             f"{origin} gives one column, which starts '{rows[0][0]:.60}', but a pair needs two. "
@@ -110,7 +117,7 @@ def read_examples(
     found = [tuple(row[column.place].strip() for column in texts) for row in rows]
     if width > 1 and (gaps := [number for number, pair in enumerate(found, 1) if not all(pair)]):
         log.warning(f"{origin} has an empty sentence in {len(gaps):,} of its pairs, first in pair {gaps[0]:,}.")
-    return Examples(origin, found, [row[label.place].strip() for row in rows] if label else None)
+    return Examples(origin, found, [canonical(row[label.place]) for row in rows] if label else None)
 
 
 def _split_header(records: Records, asked: Sequence[str]) -> tuple[Sequence[str] | None, list[list[str]]]:
@@ -130,7 +137,9 @@ def _is_header(first: list[str], below: list[list[str]], asked: Sequence[str]) -
     if any(_SENTENCE.search(name) or (not name.isalpha() and number_of(name) is not None) for name in first):
         return False
     known = [
-        name for name in first if name and any(each.fullmatch(name) for each in (_TEXT_NAME, _LABEL_NAME, _ID_NAME))
+        name
+        for name in first
+        if name and any(each.fullmatch(name) for each in (_TEXT_NAME, _LABEL_NAME, _ID_NAME, _OTHER_NAME))
     ]
     return len(known) >= min(2, len(first)) or (
         is_header(first, below) and any(_heads(first[column.place], column) for column in _columns(None, below))
@@ -166,11 +175,19 @@ def _named(name: str, table: list[_Column], origin: str) -> _Column:
     return matches[0]
 
 
-def _width(table: list[_Column]) -> int:
-    """Single words beside running text are its labels, unless another column has those."""
-    best, second, *_ = *sorted((column.promise for column in table), reverse=True), 0
-    has_numbers = any(column.is_numeric and not column.is_id for column in table)
-    return 2 if second > 1 or (second == 1 and (best == 1 or has_numbers)) else 1
+def _width(table: list[_Column], origin: str) -> int:
+    """Whether rows are pairs or single texts."""
+    best, *others = sorted(table, key=lambda column: (column.promise, column.length), reverse=True)
+    if not others or not others[0].promise:
+        return 1
+    second, has_numbers = others[0], any(column.is_numeric and not column.is_id for column in table)
+    if best.promise == second.promise and (best.promise == 3 or len(table) == 2 or best.length < 3 * second.length):
+        return 2
+    if second.promise == 1 and (best.promise == 3 or not has_numbers):  # single words: labels, or users' names
+        return 1
+    raise InputError(
+        f"It is unclear whether {origin} holds pairs or labelled texts. Give --task compare or --task classify."
+    )
 
 
 def _texts(table: list[_Column], width: int, origin: str) -> list[_Column]:

@@ -50,13 +50,13 @@ class Forest:
     @cached_property
     def forks(self) -> Counts:
         """For each phrase, the first token of its right child."""
-        return self.spans[self.children[self.phrases, 1], 0]
+        return np.asarray(self.spans[self.children[self.phrases, 1], 0])
 
     @cached_property
     def roots(self) -> Counts:
         """In the order of their sentences. An empty sentence has none."""
-        roots: Counts = np.flatnonzero(np.bincount(self.children[self.phrases].ravel(), minlength=len(self)) == 0)
-        return np.take(roots, np.argsort(self.spans[roots, 0]))
+        roots = np.flatnonzero(np.bincount(self.children[self.phrases].ravel(), minlength=len(self)) == 0)
+        return roots[np.argsort(self.spans[roots, 0])]
 
     def by_sentence(self, starts: Counts) -> tuple[Counts, Counts]:
         """Each sentence's words and then its phrases, left to right and upward; and where each sentence begins."""

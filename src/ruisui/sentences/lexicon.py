@@ -23,9 +23,11 @@ _TYPICAL_WORDS = 20_000
 _REMEMBERED = 1 << 15
 _SPELT_LETTERS = 40
 _PATTERNS = 24
+_CLITICS = {"n't": "not", "'s": "is", "'m": "is", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 _LEAST_KNOWN = 0.7
+_SYNONYMOUS = 0.55
 _SHORTEST_STEM = 5
-_PUNCTUATION = regex.compile(r"[\p{P}`]+")
+_PUNCTUATION = regex.compile(r"(?V1)[\p{P}`--[%#&@/]]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,18 @@ class Lexicon:
         for place in np.flatnonzero(~known):
             units[place] = self._guess(keys[place])
         weights = np.where(known, self._weights[rows], np.float32(1))
+        for place in np.flatnonzero(~known):
+            if (full := _CLITICS.get(keys[place], "")) in index:  # or `'s` would count as the rarest of words
+                weights[place] = self._weights[index[full]]
         return Words(keys, units, weights, known, are_marks(keys))
+
+    def synonym(self, word: str) -> str | None:
+        """The nearest other common word, if `word` is known and that is very near."""
+        if (row := self.vectors.index.get(word)) is None or not word.isalpha():
+            return None
+        cosines = self._common @ self.centred(self.vectors.matrix[row : row + 1])[0]
+        cosines[row : row + 1] = 0
+        return self.vectors.words[cosines.argmax()] if cosines.max() >= _SYNONYMOUS else None
 
     def centred(self, matrix: Floats) -> Floats:
         """Unit rows, less the direction that all words share. A row with no direction stays zero."""
@@ -85,8 +98,12 @@ class Lexicon:
 
     def projection(self, dim: int) -> Floats:
         """The map onto the `dim` directions in which typical words differ most."""
-        units = self.centred(self.vectors.matrix[:_TYPICAL_WORDS])
+        units = self._common
         return np.ascontiguousarray(np.linalg.eigh(units.T @ units)[1][:, ::-1][:, :dim], np.float32)
+
+    @cached_property
+    def _common(self) -> Floats:
+        return self.centred(self.vectors.matrix[:_TYPICAL_WORDS])
 
     @cached_property
     def _centre(self) -> Floats:
@@ -121,5 +138,5 @@ class Lexicon:
 
 
 def are_marks(forms: Sequence[str]) -> Mask:
-    """Punctuation. Symbols such as + and $ count as words."""
+    """Punctuation. Symbols such as +, $ and % count as words."""
     return np.array([not form.isalnum() and bool(_PUNCTUATION.fullmatch(form)) for form in forms], bool)

@@ -17,15 +17,18 @@ from ruisui.sentences.explanation import Explanation
 from ruisui.sentences.labels import Scale
 from ruisui.sentences.lexicon import Lexicon, are_marks
 from ruisui.sentences.model import Model, f_scores
-from ruisui.sentences.records import Source, read_texts
+from ruisui.sentences.records import Source
 from ruisui.sentences.retraining import Retraining
 from ruisui.sentences.scorer import Scorer, unsupervised
 from ruisui.sentences.treebank import read_trees
+from ruisui.sentences.wording import wording
 from ruisui.text.reading import Corpus
+from ruisui.text.texts import read_texts
 from ruisui.vectors import Vectors
 from ruisui.vectors.search import blocks, normalise
 
 _BATCH_PAIRS = 4_096
+_HIGHEST = np.float32(0.999)  # 1 is kept for the same wording
 _LEAST_GRADE = 0.7  # of a paraphrase. On the usual scale to 5, that lies between "roughly" and "mostly" equivalent
 _LEAST_UNSUPERVISED = 0.72
 
@@ -51,6 +54,8 @@ class Matcher(Model):
         return _LEAST_UNSUPERVISED if not self.scale else _LEAST_GRADE if self.scale.is_graded else 0.5
 
     def similarity(self, first: str, second: str) -> float:
+        if not (isinstance(first, str) and isinstance(second, str)):
+            raise InputError(f"Two strings are needed, not {first!r:.40} and {second!r:.40}.")
         return float(self.scores([(first, second)])[0])
 
     def compare(
@@ -77,11 +82,10 @@ class Matcher(Model):
         texts, rows = numbered(pairs)
         analysis = self.analyse(texts, known)
         features = analysis.features(rows, self.retraining.meanings(analysis.words))
-        scores = (self.scorer or unsupervised)(features)
-        lengths = analysis.sentences.lengths[rows]
-        scores[lengths.min(axis=1) == 0] = 0
-        alike = np.flatnonzero(lengths[:, 0] == lengths[:, 1])
-        scores[[n for n in alike if analysis.keys(rows[n, 0]) == analysis.keys(rows[n, 1])]] = 1
+        scores = np.minimum((self.scorer or unsupervised)(features), _HIGHEST)
+        scores[analysis.sentences.lengths[rows].min(axis=1) == 0] = 0
+        wordings = list(map(wording, texts))
+        scores[[wordings[a] == wordings[b] for a, b in rows.tolist()]] = 1
         return scores
 
     def analyse(self, texts: Sequence[str], known: KnownTrees | None = None) -> Analysis:
@@ -135,7 +139,7 @@ class Matcher(Model):
 
     def units(self, texts: Sequence[str]) -> Floats:
         """As `embed`, for texts that have been read."""
-        sentences, dim = self.lexicon.read(texts), self.lexicon.vectors.dim
+        sentences, dim = self.lexicon.read(self.lexicon.split.clipped(texts)), self.lexicon.vectors.dim
         sentences = sentences.keeping(~are_marks(sentences.forms)[sentences.ids])
         sums = np.zeros((len(texts), dim), np.float32)
         for block in blocks(len(sentences.forms), dim // 8 + 1):  # a large collection has too many forms to hold

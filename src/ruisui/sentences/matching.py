@@ -52,7 +52,7 @@ def cross_fitted(
 
     A pair's features come from vectors that were retrained without it, or the scorer would trust them too much.
     """
-    anchors, anchor_targets = make_anchors(pairs, targets, random)
+    anchors, anchor_targets = make_anchors(pairs, targets, matcher.lexicon, random)
     texts, rows = numbered(pairs + anchors)
     analysis, targets = matcher.analyse(texts, known), np.append(targets, anchor_targets)
     real = np.arange(len(pairs))

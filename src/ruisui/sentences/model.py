@@ -11,10 +11,10 @@ from ruisui.sentences.autoencoder import Autoencoder
 from ruisui.sentences.forest import pruned
 from ruisui.sentences.lexicon import Lexicon, Words
 from ruisui.sentences.parser import Parser
-from ruisui.sentences.records import read_texts
 from ruisui.sentences.tokens import Sentences
 from ruisui.sentences.treebank import Tree, flatten, read_trees, unflatten
 from ruisui.text.reading import Corpus
+from ruisui.text.texts import read_texts
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -72,7 +72,7 @@ def _numbers(texts: list[str], pairs: Counts) -> Floats:
 
 
 def _shares(covered: Floats) -> Floats:
-    shares = covered[..., 1:] / covered[..., :1].clip(min=1e-9)
+    shares: Floats = covered[..., 1:] / covered[..., :1].clip(min=1e-9)
     return shares.reshape(len(covered), 2, shares.shape[2] * shares.shape[3])
 
 

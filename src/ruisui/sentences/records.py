@@ -11,13 +11,11 @@ from typing import Any, NamedTuple, TypeAlias, cast
 from ruisui.errors import InputError, MissingExtraError
 from ruisui.files import PathLike, read_lines, reading
 from ruisui.progress import log
-from ruisui.text.blocks import LIST_END, TOKEN_END
 from ruisui.text.delimited import SAMPLE_ROWS, Layout, read_rows, rows_of
-from ruisui.text.reading import Corpus, Reading
-from ruisui.text.sources import Rows
 from ruisui.text.tables import PARQUET_SUFFIXES
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*(\[\s*)?\[\s*"[^\t\n]*"\s*,')
+_FASTTEXT = re.compile(r"\s*__label__(\S+)\s+(?:__label__\S+\s+)*(.*)")
 # The STS Benchmark has four columns on a pair's origin before it, and in some rows two more after it.
 _STS_BENCHMARK = re.compile(r"main-\w+\t[^\t]*\t\d{4}\w*\t\d+\t([\d.]+\t[^\t]*\t[^\t]*)")
 
@@ -45,15 +43,6 @@ class Records(NamedTuple):
     may_have_header: bool = False
 
 
-def read_texts(corpus: Corpus, encoding: str | None = None, column: str | None = None) -> list[str]:
-    """A text for each line of a file, record of a table or item of a list."""
-    blocks = Rows(corpus, Reading(encoding=encoding, column=column)).blocks()
-    text = "".join(
-        block.data.decode().replace("\n", " ") if block.is_split else block.data.decode() for block in blocks
-    )
-    return text.replace(TOKEN_END, " ").replace(LIST_END, "\n").split("\n")[:-1]
-
-
 def opened(source: Source, encoding: str | None) -> Source:
     """A text file becomes its lines."""
     is_text = isinstance(source, str | os.PathLike) and Path(source).suffix.lower() not in PARQUET_SUFFIXES
@@ -77,6 +66,9 @@ def _from_lines(lines: Lines) -> Records:
     origin, suffixes = str(lines.path), {suffix.lower() for suffix in Path(lines.path).suffixes}
     if suffixes & {".json", ".jsonl", ".ndjson"} or _JSON.match(lines.start):
         return _from_items(_json_values("\n".join(lines), origin), origin)
+    if _FASTTEXT.match(lines.start):
+        labelled = (_FASTTEXT.match(line) or (line, "", line) for line in lines if line.strip())
+        return Records(origin, ["label", "text"], [[each[1], each[2]] for each in labelled])
     if _STS_BENCHMARK.match(lines.start):
         kept = (found[1] if (found := _STS_BENCHMARK.match(line)) else line for line in lines)
         return Records(origin, None, [row for row in rows_of(kept, Layout("\t", 3), origin) if row])

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruisui import store
-from ruisui.errors import ModelFileError
-from ruisui.files import PathLike, reading
+from ruisui.errors import InputError, ModelFileError, RuisuiError
+from ruisui.files import PathLike
 from ruisui.sentences.autoencoder import Autoencoder
 from ruisui.sentences.classifier import Classifier
 from ruisui.sentences.collection import Collection
@@ -22,6 +22,7 @@ from ruisui.sentences.retraining import Retraining
 from ruisui.sentences.scorer import Scorer
 from ruisui.sentences.vocabulary import Vocabulary
 from ruisui.vectors import model_file
+from ruisui.vectors.formats import read_vectors
 
 KINDS = (Matcher.KIND, Classifier.KIND, Model.KIND, Collection.KIND)
 _NETWORKS = ("autoencoder", "parser", "retraining", "scorer", "committee")
@@ -51,16 +52,40 @@ def load(path: PathLike) -> Any:
     if kind == model_file.KIND:
         return Matcher.untrained(Lexicon(model_file.load(path)))
     if not store.is_model(path):
-        with reading(path):  # which explains a missing file
+        try:
+            return Matcher.untrained(Lexicon(read_vectors(path, None)))
+        except InputError as error:
             raise ModelFileError(
-                f"{path} is not a ruisui model. The model comes first; ruisui sentence train makes one."
-            )
+                f"{path} is not a ruisui model, nor word vectors. The model comes first. {error}"
+            ) from error
     file = store.ModelFile(path, kind if kind in KINDS else Matcher.KIND)
     try:
         model = _model({name: _Part(file, name) for name in file.fields}, kind)
+        _try_out(model)
         return Collection(model, model_file.from_parts(_Part(file, "collection"))) if kind == Collection.KIND else model
-    except (KeyError, TypeError) as error:
-        raise file.damaged(f"a part of it is missing or of the wrong type ({error})") from error
+    except RuisuiError:
+        raise
+    except (KeyError, TypeError, IndexError, ValueError) as error:
+        raise file.damaged(f"a part of it is missing or of the wrong type or shape ({error})") from error
+
+
+def _try_out(model: Model) -> None:
+    """NumPy checks each shape before a kernel has the array, so one run finds any that does not fit the others."""
+    for name, table in (
+        ("parser", "traits"),
+        ("retraining", "shifts"),
+        ("retraining", "emphases"),
+        ("committee", "traits"),
+    ):
+        if (network := getattr(model, name, None)) and network.weights[table].shape[-2] != len(network.vocabulary):
+            raise ValueError(f"{name}.{table}")
+    text = " ".join(model.lexicon.vectors.words[:2])
+    if isinstance(model, Matcher):
+        model.similarity(text, text)
+    elif isinstance(model, Classifier):
+        model.predict([text])
+    else:
+        model.parse([text.split()])
 
 
 def _model(parts: dict[str, "_Part"], kind: str | None) -> Any:

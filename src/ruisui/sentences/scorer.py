@@ -8,6 +8,7 @@ import numpy as np
 from ruisui.arrays import Floats
 from ruisui.sentences.analysis import Features
 from ruisui.sentences.network import Weights
+from ruisui.sentences.pooling import SUMMARIES
 
 _PRIORS = {"cells": 0.15, "minima": 0.4}  # how far each of these many columns is trusted, where the others have 1
 _LANDMARKS = 300
@@ -66,5 +67,6 @@ class Scorer:
 
 
 def unsupervised(features: Features) -> Floats:
-    """With no labels to learn from: the mean of the shared spelling and the three similarities of the words."""
-    return np.asarray((features["overlap"][:, 0] + features["words"][:, :3].sum(axis=1)).clip(0, 4) / 4)
+    """With no labels: the mean of the shared spelling, three similarities of words and, at half weight, phrases."""
+    phrases = features["nodes"][:, SUMMARIES - 1 :: SUMMARIES].mean(axis=1)
+    return np.asarray((features["overlap"][:, 0] + features["words"][:, :3].sum(axis=1) + phrases / 2).clip(0) / 4.5)

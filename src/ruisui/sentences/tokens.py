@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, count
+from operator import ne
 from typing import Self
 
 import numpy as np
@@ -13,16 +14,16 @@ import regex
 
 from ruisui.arrays import Counts, Ids, Mask
 from ruisui.errors import InputError
-from ruisui.sentences.limits import MAX_SENTENCE_TOKENS
+from ruisui.progress import log
+from ruisui.sentences.limits import MAX_SENTENCE_LENGTH, MAX_SENTENCE_TOKENS
 from ruisui.text.spelling import fold
-from ruisui.text.survey import UNSPACED
 from ruisui.text.tokenizer import Tokenizer
+from ruisui.text.unspaced import longest_words
 
 _REMEMBERED_PIECES = 1 << 18
 _CLITIC = re.compile(r"(.*?)(n't|'(?:s|m|d|re|ve|ll))", re.IGNORECASE)  # as English treebanks cut them
 _MARK = regex.compile(r"([^\p{C}\p{M}])\1*")
-_LETTER = regex.compile(r"[a-zA-Z0-9.,]+|\X")
-_LONGEST_WORD = 12
+_MINUS = re.compile(r"^-(?=\d)")  # a sign, unlike a hyphen, is no punctuation
 _QUOTES = re.compile("``|''|[“”„]")
 
 
@@ -37,13 +38,15 @@ class Splitter:
         self._piece = lru_cache(_REMEMBERED_PIECES)(self._cut)
 
     def __call__(self, text: str) -> list[str]:
+        if len(text) > MAX_SENTENCE_LENGTH:
+            raise _too_long(text, len(text), MAX_SENTENCE_LENGTH, "characters")
         pieces = (self._segmenter(text) if self._segmenter else text).split()
         return list(chain.from_iterable(map(self._piece, pieces)))
 
     def _cut(self, piece: str) -> Sequence[str]:
         if piece in self._whole or (piece.isascii() and piece.isalpha() and self._words.name == "words"):
             return (piece,)
-        piece = _QUOTES.sub('"', fold(piece))
+        piece = _MINUS.sub("−", _QUOTES.sub('"', fold(piece)))
         if (clitic := _CLITIC.fullmatch(piece)) and not clitic[1]:
             return (piece,)
         tokens, done = [], 0
@@ -54,17 +57,22 @@ class Splitter:
             done = start + len(word)
         return tokens + [mark[0] for mark in _MARK.finditer(piece, done)]
 
-    def _spaced(self, run: str) -> list[str]:
-        """Where words have no spaces and the vectors no segmenter, take the longest known word at each place."""
-        if self._segmenter or run.isascii() or not UNSPACED.search(run):
-            return [run]
-        letters, words, start = _LETTER.findall(run), [], 0
-        while start < len(letters):
-            stops = range(min(start + _LONGEST_WORD, len(letters)), start + 1, -1)
-            stop = next((stop for stop in stops if "".join(letters[start:stop]) in self._vocabulary), start + 1)
-            words.append("".join(letters[start:stop]))
-            start = stop
-        return words
+    def _spaced(self, word: str) -> Iterable[str]:
+        return [word] if self._segmenter else longest_words(word, self._vocabulary)
+
+    def clipped(self, texts: Iterable[str]) -> list[str]:
+        """The texts, with any that is past a limit cut short, for jobs that its start will serve."""
+        given = list(texts)
+        kept = [text if len(text) <= MAX_SENTENCE_TOKENS else self._clipped(text) for text in given]
+        if count := sum(map(ne, given, kept)):
+            log.warning(f"Only the first {MAX_SENTENCE_TOKENS:,} words and marks of {count:,} long texts were read.")
+        return kept
+
+    def _clipped(self, text: str) -> str:
+        text = text[:MAX_SENTENCE_LENGTH]
+        while (tokens := len(self(text))) > MAX_SENTENCE_TOKENS:
+            text = text[: len(text) * MAX_SENTENCE_TOKENS // tokens]
+        return text
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +139,11 @@ class Sentences:
 
 def check_length(tokens: Sequence[str]) -> None:
     if len(tokens) > MAX_SENTENCE_TOKENS:
-        raise InputError(
-            f"The text that starts '{' '.join(tokens[:8]):.60}' has {len(tokens):,} words and marks, and the limit is "
-            f"{MAX_SENTENCE_TOKENS:,}. Split it into sentences or paragraphs, one a line."
-        )
+        raise _too_long(" ".join(tokens[:20]), len(tokens), MAX_SENTENCE_TOKENS, "words and marks")
+
+
+def _too_long(start: str, size: int, limit: int, unit: str) -> InputError:
+    return InputError(
+        f"The text that starts '{start:.60}' has {size:,} {unit}, and the limit is {limit:,}. "
+        "Split it into sentences or paragraphs, one a line."
+    )

@@ -66,7 +66,7 @@ def train(
         is_rated = all(number_of(label) is not None for tree in given for label in tree.labels.values())
         task = task or ("classify" if is_rated and any(tree.labels for tree in given) else "parse")
     else:
-        given = read_examples(source, {"classify": 1}.get(task or ""), True, columns)
+        given = read_examples(source, {"classify": 1, "compare": 2}.get(task or ""), True, columns, allow_single=True)
         if not given.texts:
             raise InputError(f"{given.origin} has no rows to learn from. Check that it is the right file.")
         origin, task = given.origin, task or ("classify" if len(given.texts[0]) == 1 and given.labels else "compare")
@@ -131,7 +131,8 @@ class _Run:
     def classifier(self, start: Model, given: list[Tree] | Examples, kind: Kind) -> Classifier:
         split, has_trees = self.lexicon.split, not isinstance(given, Examples)
         if isinstance(given, Examples):
-            rows = zip((split(text) for (text,) in given.texts), given.labels or [""] * len(given.texts), strict=True)
+            texts = split.clipped(text for (text,) in given.texts)
+            rows = zip(map(split, texts), given.labels or [""] * len(given.texts), strict=True)
             trees = [Tree(words, [], {(0, len(words)): label} if label else {}) for words, label in rows if words]
         else:
             trees = [tree.retokenised(split) for tree in given]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -15,7 +15,10 @@ from ruisui.sentences.records import Lines
 from ruisui.sentences.tokens import Sentences, check_length
 from ruisui.text import conllu
 
-_BRACKETED = re.compile(r"(\s*#.*\n)*+\s*\([^\s()]*\s*(\(|[^\s()]+\)\s*(\(|\Z))")
+_FIRST_LINE = re.compile(r"(?:\s*#.*\n)*+\s*(\(.*)")
+_LABELLED = re.compile(r"\([^\s()]*\s*(\(|[^\s()]+\)\s*(\(|\Z)|\Z)")
+_LABEL = re.compile(r"\(([^\s()]*)")
+_MOST_WORDY_LABELS = 100
 _PART = re.compile(r"\([^ \t()]*|\)|[^ \t()]+")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "``": '"', "''": '"'}
 _TRACE = "-NONE-"
@@ -74,7 +77,24 @@ def unflatten(sentences: Sentences, depths: Ids) -> list[Tree]:
 
 
 def holds_trees(lines: Lines) -> bool:
-    return conllu.is_conllu(Path(lines.path).suffix, lines.start) or bool(_BRACKETED.match(lines.start))
+    if conllu.is_conllu(Path(lines.path).suffix, lines.start):
+        return True
+    if not (found := _FIRST_LINE.match(lines.start)):
+        return False
+    first = found[1].strip()
+    unclosed = list(accumulate((character == "(") - (character == ")") for character in first))
+    return bool(_LABELLED.match(first)) or (first.count("(") > 1 and all(unclosed[:-1]))
+
+
+def _spaced_if_unlabelled(lines: list[str]) -> list[str]:
+    """In `((the cat) (sat down))`, what follows a bracket is a word. Labels would be few, or in capitals."""
+    openers = [label for line in lines for label in _LABEL.findall(line)]
+    labels = list(filter(None, openers))
+    wordy = {label for label in labels if not label.isupper() and any(map(str.isalpha, label))}
+    are_words = len(wordy) > len(set(labels)) / 2 and (
+        len(wordy) > _MOST_WORDY_LABELS or (len(labels) < len(openers) and 3 * len(wordy) > len(labels))
+    )
+    return [line.replace("(", "( ") for line in lines] if are_words else lines
 
 
 def read_trees(source: PathLike | Lines, encoding: str | None = None) -> list[Tree]:
@@ -83,7 +103,7 @@ def read_trees(source: PathLike | Lines, encoding: str | None = None) -> list[Tr
     if conllu.is_conllu(Path(path).suffix, lines.start):
         trees = [_from_heads(sentence, path) for sentence in conllu.read_sentences(lines, str(path))]
     else:
-        trees = list(_from_brackets(lines, path))
+        trees = list(_from_brackets(_spaced_if_unlabelled(list(lines)), path))
     if not trees:
         raise InputError(f"{path} has no trees. Give bracketed ones, such as (S (NP we) (VP agree)), or CoNLL-U.")
     return trees
