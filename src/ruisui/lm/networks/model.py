@@ -95,7 +95,7 @@ class NeuralModel(LanguageModel):
         starts, lengths = starts[longest_first], lengths[longest_first]
         previous, memory = np.append(np.int32(END), lines.ids[:-1]), self.learned.network.blank_memory(len(starts))
         first = 0
-        while left := np.count_nonzero(lengths > first):
+        while left := int(np.count_nonzero(lengths > first)):
             stop = min(first + min(_STEPS * _LANES // left, _MOST_STEPS), lengths[0])
             steps, first = np.arange(first, stop)[:, None], stop
             places = np.minimum(starts[:left] + steps, size - 1)
