@@ -10,6 +10,7 @@ from typer import Argument, Option, Typer, style
 from ruisui.cli.corpus_options import Column, TokenizerName
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads
 from ruisui.cli.output import print_json, print_table, printable
+from ruisui.cli.paths import open_vectors
 from ruisui.progress import log
 
 if TYPE_CHECKING:
@@ -59,7 +60,6 @@ def train(
     json: Json = False,
 ) -> None:
     """Train one tagger for all the tasks in the files."""
-    import ruisui
     from ruisui import store, tagging
     from ruisui.files import check_not_input
     from ruisui.tagging.datasets import Source
@@ -71,7 +71,7 @@ def train(
     store.check_target(output, KIND)
     tagger = tagging.train(
         files,
-        vectors=ruisui.load(vectors) if vectors else None,
+        vectors=open_vectors(vectors),
         valid=valid or None,
         text=text or None,
         tokenizer=tokenizer,

@@ -15,10 +15,10 @@ from ruisui.tagging.annotations import Offsets
 from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.style import Style
 from ruisui.text.japanese import Segmenter
-from ruisui.text.matching import longest_words
 from ruisui.text.spelling import fold
 from ruisui.text.survey import UNSPACED
 from ruisui.text.tokenizer import WORD
+from ruisui.text.unspaced import longest_words
 
 _TOKEN = regex.compile(
     rf"""(?:https?://|www\.) [^\s<>"]* [\w/] | [\w.+-]{{1,64}}+ @ [\w-]++ (?:\.[\w-]++)+
