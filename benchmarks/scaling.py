@@ -20,8 +20,8 @@ RUNS = {
     "2-workers": "--cluster local --workers 2",
     "8-workers": "--cluster local --workers 8",
     # The least count grows with the corpus, so that the vocabulary stays the same.
-    "once": "--epochs 2 --min-count 5",
-    "ten-times": "--epochs 2 --min-count 50",
+    "once": "--epochs 1 --no-refine --min-count 5",
+    "ten-times": "--epochs 1 --no-refine --min-count 50",
 }
 
 
@@ -36,7 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model.ruisui")
         for name in options.runs:
-            program = [part for part in RUISUI if part != "--quiet" or "workers" not in name]
+            program = [part for part in RUISUI if part != "--quiet" or "--cluster" not in RUNS[name]]
             corpus = [options.corpus] * (10 if name == "ten-times" else 1)
             result = run([*program, "train", *corpus, "-o", model, *RUNS[name].split()])
             rows.append({"run": name, "seconds": result.seconds, "peak MB": round(result.peak_megabytes)})
