@@ -25,9 +25,10 @@ from ruisui.sentences.scorer import Scorer
 FOLDS = 10
 POOLED = ("cells", "minima")
 PARTS = {
-    "overlap and numbers only": ("overlap",),
-    "features only": ("overlap", "words"),
-    "features and pooled matrix": ("overlap", "words", "nodes", *POOLED),
+    "overlap and numbers": ("overlap",),
+    "  with the pooled matrix": ("overlap", "nodes", *POOLED),
+    "those and retrained words": ("overlap", "words"),
+    "  with the pooled matrix too": ("overlap", "words", "nodes", *POOLED),
 }
 
 
@@ -133,7 +134,7 @@ def by_folds(arguments: argparse.Namespace, msrp: Path) -> None:
             {"gain in accuracy": gain(right - before[0], 2), "in log loss": gain(loss - before[1], 4)} if before else {}
         )
         rows.append(row | {"calibration error %": float(100 * miscalibration)} | gains)
-        before = right, loss
+        before = None if before else (right, loss)
     print_rows(rows)
 
 

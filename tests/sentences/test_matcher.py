@@ -183,9 +183,9 @@ def test_dedupe(cli, world, matcher, saved, write):
     owners = [*range(10), *[3] * 25, 7]
     texts = [*(world.say(ideas[n], random) for n in owners), "", ""]
     texts[-3] = texts[7].upper()
-    groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--json").json
+    groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--threshold", 0.7, "--json").json
     assert [[hit["line"] - 1 for hit in group] for group in groups] == [[3, *range(10, 35)], [7, 35]]
-    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique", "--threshold", 0.9).out.split("\n")[
+    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique", "--threshold", 0.7).out.split("\n")[
         :-1
     ] == [
         *texts[:10],
