@@ -19,5 +19,10 @@ MAX_TOKENS = MAX_NGRAMS = 2_000_000_000  # a language model numbers both in 32 b
 MAX_ARPA_LINE_BYTES = 1 << 22
 MAX_LOG = 99.0  # the size of a log probability or back-off weight; ARPA writes -99 for zero
 
+MAX_SENTENCE_TOKENS = 2_500  # two of this length have a distance matrix of 100 MB
+MAX_SENTENCE_LENGTH = 50_000  # characters. Each is compared with each of the other sentence's
+MAX_LABELS = 1_000  # of a classifier
+MAX_HEAT_MAPS = 200  # on a page, each of about 2,000 cells
+
 MAX_KEY_BYTES = 4 * MAX_TOKEN_LENGTH
 MAX_VECTOR_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIMENSION

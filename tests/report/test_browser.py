@@ -200,7 +200,7 @@ def test_japanese(visit, write, model):
     word = next(word for word in vectors if "バ" in word)
     search(page, word.replace("バ", "ﾊﾞ"))
     expect(page.locator("#labels .chosen:lang(ja)")).to_have_text(word)
-    assert_apart(page.locator("#labels bdi"), least=8)
+    assert_apart(page.locator("#labels bdi"), least=4)  # long words, on a phone
     assert_apart(page.locator("#examples svg").first.locator("text"), least=4)
 
 

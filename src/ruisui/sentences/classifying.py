@@ -7,13 +7,13 @@ import numpy as np
 
 from ruisui.arrays import Ids
 from ruisui.errors import InputError
+from ruisui.limits import MAX_LABELS
 from ruisui.progress import log
 from ruisui.sentences.classifier import Classifier
 from ruisui.sentences.committee import Committee, LabelledText
 from ruisui.sentences.forest import Forest
 from ruisui.sentences.labeller import UNLABELLED, Kind
 from ruisui.sentences.lexicon import Words
-from ruisui.sentences.limits import MAX_LABELS
 from ruisui.sentences.model import Model
 from ruisui.sentences.tokens import Sentences
 from ruisui.sentences.treebank import Tree

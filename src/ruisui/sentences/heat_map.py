@@ -6,8 +6,8 @@ from html import escape
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.files import PathLike, check_replaceable, replacing
+from ruisui.limits import MAX_HEAT_MAPS
 from ruisui.sentences.explanation import Explanation, Side
-from ruisui.sentences.limits import MAX_HEAT_MAPS
 
 _MOST_WORDS = 60  # of a sentence whose whole matrix is drawn
 _SHADES = 10

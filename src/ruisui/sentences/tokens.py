@@ -14,8 +14,8 @@ import regex
 
 from ruisui.arrays import Counts, Ids, Mask
 from ruisui.errors import InputError
+from ruisui.limits import MAX_SENTENCE_LENGTH, MAX_SENTENCE_TOKENS
 from ruisui.progress import log
-from ruisui.sentences.limits import MAX_SENTENCE_LENGTH, MAX_SENTENCE_TOKENS
 from ruisui.text.spelling import fold
 from ruisui.text.tokenizer import Tokenizer
 from ruisui.text.unspaced import longest_words

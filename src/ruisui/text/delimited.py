@@ -192,6 +192,3 @@ def _tab_rows(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]
                     for _ in range(reader.line_num - 1):
                         ahead.popleft()
         yield number, row
-
-
-_rows = rows_of
