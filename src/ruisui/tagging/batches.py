@@ -9,7 +9,7 @@ from ruisui.arrays import Ids
 from ruisui.neural.step import Batch
 from ruisui.tagging.datasets import Dataset
 from ruisui.tagging.learning import Inputs, TaskLoss
-from ruisui.tagging.lexicon import SHAPES, UNKNOWN, Entries
+from ruisui.tagging.lexicon import OUTLINE, UNKNOWN, Entries
 from ruisui.tagging.network import Frames, Layout
 
 _WORDS = 512
@@ -18,7 +18,7 @@ _ROLE_WORDS = 320
 _LONGEST = 160  # a longer sentence is learned in pieces
 _RARE = 1.0  # a word seen this often is hidden half of the time, so that the network learns to do without
 _HIDE_WORD, _HIDE_AFFIX, _HIDE_VECTOR = 0.1, 0.13, 0.05  # shares that are hidden however common they are
-_HIDE_SPELLING = 0.16  # for each unit of the margin
+_HIDE_SPELLING = 0.3  # for each unit of the margin
 
 
 class _Piece(NamedTuple):
@@ -71,7 +71,7 @@ class Batches:
         affixes[random.random(affixes.shape) < _HIDE_AFFIX * self._loss.noise] = UNKNOWN
         # Where spans are rare, most in new text are new names, which spelling learned by heart cannot find.
         is_nameless = random.random(len(words)) < min(_HIDE_SPELLING * self._loss.margin, 0.6)
-        words[is_nameless], affixes[is_nameless, SHAPES:] = UNKNOWN, UNKNOWN
+        words[is_nameless], affixes[is_nameless, OUTLINE:] = UNKNOWN, UNKNOWN
         vectors[random.random(len(words)) < _HIDE_VECTOR] = 0
 
         path = np.concatenate([states for piece in pack for states, _ in piece.paths])

@@ -16,7 +16,7 @@ from ruisui.tagging.pretrained import Pretrained
 from ruisui.text.spelling import fold, lower
 
 UNKNOWN = 0  # the row of any word or affix that has none of its own
-SHAPES = 2  # of a word's affixes, the first are its shapes
+OUTLINE = 4  # a word's first affixes: two of its shape, then its first and last letters
 
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _RUN = re.compile(r"(.)\1{2,}", re.DOTALL)
@@ -82,8 +82,9 @@ def _affixes(form: str, key: str) -> tuple[str, ...]:
     return (
         f"={shape}",
         f"^{shape[:2]}",
-        *(marked[3:5], marked[3:6], marked[3:7], marked[3:8]),
-        *(marked[-5:-3], marked[-6:-3], marked[-7:-3], marked[-8:-3]),
+        *(marked[3:5], marked[-5:-3]),
+        *(marked[3:6], marked[3:7], marked[3:8]),
+        *(marked[-6:-3], marked[-7:-3], marked[-8:-3]),
     )
 
 
