@@ -9,6 +9,7 @@ from typer import Option
 from ruisui.cli.corpus_options import Column, CorpusPaths, KeepCase, Lemmas, UserDictionary
 from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads
 from ruisui.cli.output import print_json
+from ruisui.cli.paths import checkpoint_beside, open_vectors
 from ruisui.errors import InputError
 from ruisui.progress import log
 
@@ -73,18 +74,18 @@ def train(
     The neural settings that you leave out are chosen to suit the corpus's size. An interrupted neural run resumes when
     its command is repeated.
     """
-    from ruisui import api, lm
+    from ruisui import lm
     from ruisui.lm.networks.settings import NEURAL
 
     check_output(output, corpus, "a neural model" if method in NEURAL else None)
-    checkpoint = output.with_name(f"{output.name}.checkpoint") if method in NEURAL else None
+    checkpoint = checkpoint_beside(output) if method in NEURAL else None
     model = lm.train(
         corpus,
         method=method,
         order=order,
         prune=numbers("--prune", prune, int),
         valid=valid,
-        vectors=api.load(vectors) if vectors else None,
+        vectors=open_vectors(vectors),
         dim=dim,
         hidden=hidden,
         layers=layers,
