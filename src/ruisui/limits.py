@@ -18,6 +18,9 @@ MAX_ORDER = 32  # of a language model
 MAX_TOKENS = MAX_NGRAMS = 2_000_000_000  # a language model numbers both in 32 bits
 MAX_ARPA_LINE_BYTES = 1 << 22
 MAX_LOG = 99.0  # the size of a log probability or back-off weight; ARPA writes -99 for zero
+MAX_LAYERS = 16  # of a neural language model
+MAX_CACHE = 4_096  # words
+MAX_WEIGHTS = 200_000_000  # outside the word vectors
 
 MAX_SENTENCE_TOKENS = 2_500  # two of this length have a distance matrix of 100 MB
 MAX_SENTENCE_LENGTH = 50_000  # characters. Each is compared with each of the other sentence's

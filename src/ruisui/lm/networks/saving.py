@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from ruisui import store
 from ruisui.arrays import Floats
+from ruisui.limits import MAX_CACHE, MAX_LAYERS
 from ruisui.lm.networks.bands import Bands
 from ruisui.lm.networks.features import Standard
 from ruisui.lm.networks.model import Learned, NeuralModel
 from ruisui.lm.networks.multimodal import MultimodalModel
 from ruisui.lm.networks.network import Network
-from ruisui.lm.networks.settings import MAX_CACHE, MAX_LAYERS
 from ruisui.lm.vocabulary import Vocabulary
 
 

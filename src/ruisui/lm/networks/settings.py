@@ -10,10 +10,6 @@ from ruisui import limits
 from ruisui.errors import InputError
 from ruisui.lm.networks.network import CELLS, Network
 
-MAX_LAYERS = 16
-MAX_CACHE = 4_096  # words
-MAX_WEIGHTS = 200_000_000  # outside the word vectors
-
 NEURAL = ("nnlm", "rnn", "log-bilinear")
 _COUNTING = ("kneser-ney", "katz")
 _ONLY_FOR = {  # any other option is for the neural methods
@@ -28,8 +24,8 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "order": (int, 2, limits.MAX_ORDER),
     "dim": (int, 1, limits.MAX_DIMENSION),
     "hidden": (int, 1, limits.MAX_DIMENSION),
-    "layers": (int, 1, MAX_LAYERS),
-    "cache": (int, 0, MAX_CACHE),
+    "layers": (int, 1, limits.MAX_LAYERS),
+    "cache": (int, 0, limits.MAX_CACHE),
     "shortlist": (int, 3, limits.MAX_VOCABULARY),
     "epochs": (int, 1, limits.MAX_EPOCHS),
     "seed": (int, 0, 2**64 - 1),
@@ -99,9 +95,9 @@ class Settings:
 
     def network(self, features: int) -> Network:
         network = Network(self.dim, self.hidden, self.layers, self.order, self.cell, self.direct, self.cache, features)
-        if (weights := sum(map(math.prod, network.shapes().values()))) > MAX_WEIGHTS:
+        if (weights := sum(map(math.prod, network.shapes().values()))) > limits.MAX_WEIGHTS:
             raise InputError(
-                f"The network would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}. "
+                f"The network would have {weights:,} weights, and the limit is {limits.MAX_WEIGHTS:,}. "
                 "Lower --hidden, --dim, --layers or --order."
             )
         return network
