@@ -22,6 +22,8 @@ MAX_LAYERS = 16  # of a neural language model
 MAX_CACHE = 4_096  # words
 MAX_WEIGHTS = 200_000_000  # outside the word vectors
 
+MAX_TAGS = 4_000  # of one tagging task; the time for each word grows with their square
+
 MAX_SENTENCE_TOKENS = 2_500  # two of this length have a distance matrix of 100 MB
 MAX_SENTENCE_LENGTH = 50_000  # characters. Each is compared with each of the other sentence's
 MAX_LABELS = 1_000  # of a classifier

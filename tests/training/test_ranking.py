@@ -61,7 +61,8 @@ def test_held_out_windows_are_not_trained_on_but_every_word_is():
 def test_a_tiny_corpus_trains(corpus):
     vectors = ruisui.train(corpus, method="ranking", dim=8, negative=4, seed=0)
     assert set(vectors) == set(" ".join(corpus).split())
-    assert [loss for loss in vectors.history["losses"] if loss is not None][-1] < 0.9  # it starts at 1
+    late = [loss for loss in vectors.history["losses"] if loss is not None][-20:]  # an epoch is only a few windows
+    assert np.mean(late) < 0.9  # it starts at 1
 
 
 def test_what_cannot_be_trained_is_refused():

@@ -9,6 +9,7 @@ import numpy as np
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.files import PathLike
+from ruisui.matches import Matches
 from ruisui.progress import bar, log
 from ruisui.sentences.analysis import Analysis, KnownTrees, known_trees, numbered
 from ruisui.sentences.autoencoder import Autoencoder
@@ -16,7 +17,7 @@ from ruisui.sentences.examples import read_examples
 from ruisui.sentences.explanation import Explanation
 from ruisui.sentences.labels import Scale
 from ruisui.sentences.lexicon import Lexicon, are_marks
-from ruisui.sentences.model import Model, f_scores
+from ruisui.sentences.model import Model
 from ruisui.sentences.records import Source
 from ruisui.sentences.retraining import Retraining
 from ruisui.sentences.scorer import Scorer, unsupervised
@@ -131,7 +132,7 @@ class Matcher(Model):
             }
         true, guessed = numbers == scale.high, scores >= self.threshold
         tallies = (int(each.sum()) for each in (true & guessed, guessed, true))
-        return counts | {"accuracy": float(np.mean(true == guessed)), **f_scores(*tallies)}
+        return counts | {"accuracy": float(np.mean(true == guessed)), **Matches(*tallies).shares()}
 
     def embed(self, texts: Corpus, *, encoding: str | None = None, column: str | None = None) -> Floats:
         """A cheap unit vector for each line: the weighted sum of its words. A line with no words has zeros."""

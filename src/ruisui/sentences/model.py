@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from ruisui.arrays import Ids
 from ruisui.files import PathLike
+from ruisui.matches import Matches
 from ruisui.sentences.autoencoder import Autoencoder
 from ruisui.sentences.forest import pruned
 from ruisui.sentences.lexicon import Lexicon, Words
@@ -75,13 +76,5 @@ class Model:
 def _bracket_scores(truth: list[Tree], found: list[Tree]) -> dict[str, float]:
     tally: Counter[str] = Counter()
     for true, guessed in zip(map(Tree.brackets, truth), map(Tree.brackets, found), strict=True):
-        tally.update(right=len(true & guessed), guessed=len(guessed), true=len(true))
-    return f_scores(**tally)
-
-
-def f_scores(right: int, guessed: int, true: int) -> dict[str, float]:
-    return {
-        "precision": right / max(guessed, 1),
-        "recall": right / max(true, 1),
-        "f1": 2 * right / max(guessed + true, 1),
-    }
+        tally.update(correct=len(true & guessed), found=len(guessed), wanted=len(true))
+    return Matches(**tally).shares()

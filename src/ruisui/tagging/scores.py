@@ -3,31 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+from ruisui.matches import Matches
 from ruisui.tagging.datasets import VERB, Kind
 from ruisui.tagging.spans import Span, spans_of
-
-
-class Tally(NamedTuple):
-    correct: int
-    found: int
-    wanted: int
-
-    @property
-    def precision(self) -> float:
-        return self.correct / max(self.found, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.correct / max(self.wanted, 1)
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.correct / max(self.found + self.wanted, 1)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
 @dataclass(frozen=True)
@@ -36,8 +16,8 @@ class Scores:
 
     words: int
     accuracy: float
-    overall: Tally
-    labels: dict[str, Tally]
+    overall: Matches
+    labels: dict[str, Matches]
 
     @classmethod
     def of(
@@ -52,8 +32,8 @@ class Scores:
             truth, prediction = _units(kind, true), _units(kind, predicted)
             for tally, spans in (correct, truth & prediction), (found, prediction), (wanted, truth):
                 tally.update(label for _, _, label in spans)
-        labels = {label: Tally(correct[label], found[label], wanted[label]) for label in sorted(found | wanted)}
-        return cls(words, matches / max(words, 1), Tally(correct.total(), found.total(), wanted.total()), labels)
+        labels = {label: Matches(correct[label], found[label], wanted[label]) for label in sorted(found | wanted)}
+        return cls(words, matches / max(words, 1), Matches(correct.total(), found.total(), wanted.total()), labels)
 
     @property
     def f1(self) -> float:

@@ -10,11 +10,11 @@ import numpy as np
 
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
+from ruisui.limits import MAX_TAGS
 from ruisui.tagging.datasets import Dataset, Kind
 from ruisui.tagging.notation import Notation
 from ruisui.tagging.spans import OUTSIDE, spans_of, spell, tags_of
 
-MAX_TAGS = 4_000  # of one task; the time for each word grows with their square
 FORBIDDEN = -1e9
 
 _MOST_LABELS_WITH_ENDS = 24  # marking where spans end helps, but doubles the states
