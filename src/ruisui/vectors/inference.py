@@ -58,7 +58,7 @@ class Deriver:
     ) -> None:
         self._index, self._matrix, self._subwords = index, matrix, subwords
         # Each pattern run either way, filed under the affixes that it gives a word.
-        self._steps: dict[tuple[str, str, str], list[tuple[Change, Change, float, Floats]]] = defaultdict(list)
+        self._steps: dict[tuple[str, ...], list[tuple[Change, Change, float, Floats]]] = defaultdict(list)
         for pattern in patterns[:_MOST_PATTERNS]:
             if isinstance(pattern.relation, Change) and pattern.share >= _LEAST_TRUST:
                 for change, sign in (pattern.relation, 1), (pattern.relation.inverse(), -1):

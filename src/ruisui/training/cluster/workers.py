@@ -34,7 +34,7 @@ class Workers:
     def prepare(self, step: Callable[[int, Any], Any]) -> list[Any]:
         """Have each worker take a step, and any that later replaces it. `step` gets its number and its actor."""
         self._steps.append(step)
-        return self.persist(lambda: ray.get([results[-1] for results in self._results]))
+        return self.persist(lambda: list(ray.get([results[-1] for results in self._results])))
 
     def persist(self, work: Callable[[], Result]) -> Result:
         """Do some work on the workers, and again if one is lost meanwhile."""
