@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Ray forks, which is unsafe in a process that has run JAX, so these run alone.
+CLUSTER_TESTS := tests/training/test_cluster.py
 
 .PHONY: demo test lint
 
@@ -7,7 +9,8 @@ demo: .venv/.product
 	$(BIN)/ruisui demo
 
 test: .venv/.development
-	$(BIN)/pytest -q --numprocesses auto --dist loadfile
+	$(BIN)/pytest -q --numprocesses auto --dist loadfile --ignore $(CLUSTER_TESTS)
+	$(BIN)/pytest -q $(CLUSTER_TESTS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

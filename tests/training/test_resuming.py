@@ -44,14 +44,14 @@ fill_disk = lambda *_: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000
 ruisui.cli.main()
 """
 DISASTERS = {
-    "killed in a round": ("after(Worker, 'train', 100, kill)", -signal.SIGKILL),
+    "killed in a round": ("after(Worker, 'train', 60, kill)", -signal.SIGKILL),
     "killed writing a checkpoint": ("after(store, 'save_file', 17, half_written)", -signal.SIGKILL),
     "killed just after one": ("after(store, 'save', 14, kill)", -signal.SIGKILL),
     "killed writing the model": ("after(store, 'save_file', 1, half_written, is_model)", -signal.SIGKILL),
     "disk full at a checkpoint": ("after(store, 'save', 5, fill_disk)", 2),
     "disk full at the model": ("after(Model, 'finish', 1, fill_disk)", 2),
     "ctrl-c before any checkpoint": (
-        "checkpoint._INTERVAL = 99; after(Worker, 'train', 300, lambda *_: os.kill(os.getpid(), signal.SIGINT))",
+        "checkpoint._INTERVAL = 99; after(Worker, 'train', 70, lambda *_: os.kill(os.getpid(), signal.SIGINT))",
         130,
     ),
 }

@@ -1,6 +1,6 @@
 """The order in which an epoch visits the text, and the learning rate along the way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,10 @@ class Piece(NamedTuple):
     spans: list[tuple[int, int]]
     rate: float
     seed: int
+
+    @classmethod
+    def join(cls, pieces: Sequence["Piece"]) -> "Piece":
+        return pieces[0]._replace(spans=[span for piece in pieces for span in piece.spans])
 
     @property
     def size(self) -> int:

@@ -18,8 +18,9 @@ from ruisui.training.worker import Score, Worker
 
 _HOT_ROWS = 256
 _PIECES_A_ROUND = 8  # for each thread
+_PIECES_A_MERGE = 8  # of all seeded threads together, unless there are more threads
 _IDS_A_THREAD = 20_000
-_IDS_A_SEEDED_THREAD = 130_000  # so that lockstep merges over a hundred times an epoch
+_IDS_A_SEEDED_THREAD = 130_000  # so that lockstep merges many times an epoch
 
 
 class Team:
@@ -51,7 +52,10 @@ class Team:
     def train(self, pieces: Sequence[Piece]) -> Score:
         threads = len(self._workers)
         if self._claims:
-            padded = [*pieces, *[NO_PIECE] * (-len(pieces) % threads)]
+            # Fewer threads can merge less often, and a longer piece has fewer contested rows for its length.
+            run = max(min(_PIECES_A_MERGE, len(pieces)) // threads, 1)
+            joined = [Piece.join(pieces[first : first + run]) for first in range(0, len(pieces), run)]
+            padded = [*joined, *[NO_PIECE] * (-len(joined) % threads)]
             work = partial(self._in_lockstep, wait=self._barrier.wait)
             scores = self._pool.map(work, range(threads), (padded[n::threads] for n in range(threads)))
         else:
