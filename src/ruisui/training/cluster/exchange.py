@@ -24,7 +24,7 @@ from ruisui.training.worker import Score
 
 _LONGEST_ROUND, _SHORTEST_ROUND = 1 / 8, 1 / 256  # of an epoch
 _GROWTH = 0.1
-_STIFF_DIRECTIONS = 8
+_STIFF_DIRECTIONS = 16
 _TELLING_ROWS = 2000
 
 
