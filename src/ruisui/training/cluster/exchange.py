@@ -22,7 +22,8 @@ from ruisui.training.cluster.workers import Workers
 from ruisui.training.model import Model
 from ruisui.training.worker import Score
 
-_LONGEST_ROUND, _SHORTEST_ROUND = 1 / 8, 1 / 256  # of an epoch
+_SHORTEST_ROUND = 1 / 256  # of an epoch
+_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 16  # in a later epoch
 _GROWTH = 0.1
 _STIFF_DIRECTIONS = 16
 _TELLING_ROWS = 2000
@@ -43,7 +44,7 @@ class Exchange:
             )
 
     def rounds(self, epoch: int, done: float) -> Iterator[Callable[[], Score]]:
-        for start, stop in _rounds_of(epoch):
+        for start, stop in _rounds_of(epoch, len(self._workers)):
             if stop > done:
                 yield partial(self._apply, *self._workers.persist(partial(self._train, epoch, start, stop)))
 
@@ -76,11 +77,11 @@ class Exchange:
         return score
 
 
-def _rounds_of(epoch: int) -> Iterator[tuple[float, float]]:
+def _rounds_of(epoch: int, workers: int) -> Iterator[tuple[float, float]]:
     """Rounds are short at first: workers left alone with untrained vectors would each turn the space their own way."""
-    start = 0.0
+    start, longest = 0.0, 1 / min(max(2 * workers, _FEWEST_ROUNDS), _MOST_ROUNDS)
     while start < 1:
-        stop = min(start + min(max(_GROWTH * (epoch + start), _SHORTEST_ROUND), _LONGEST_ROUND), 1)
+        stop = min(start + min(max(_GROWTH * (epoch + start), _SHORTEST_ROUND), longest), 1)
         yield start, stop
         start = stop
 
