@@ -64,7 +64,7 @@ def test_a_local_cluster_keeps_to_loopback_and_reads_as_one_process_does(languag
             addresses.update(end.ip for each in process.net_connections() for end in (each.laddr, each.raddr) if end)
 
     during_round(monkeypatch, 2, look)
-    options = "-o", tmp_path / "model", "--dim", 24, "--window", 3, "--epochs", 1, "--json"
+    options = "-o", tmp_path / "model", "--dim", 24, "--window", 3, "--epochs", 1, "--seed", 0, "--json"
     spread = cli("train", corpus, *options, "--cluster", "local")
     assert addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

@@ -74,7 +74,8 @@ def test_imported_vectors_keep_their_space_and_scale(language, model, renamed, n
     matrix = model.unrefined().matrix * scale
     ruisui.Vectors([*model.words, "void"], np.vstack([matrix, np.zeros(model.dim)])).export(tmp_path / "old.txt")
     (tmp_path / "new.txt").write_text("\n".join(map(" ".join, new_text)))
-    run = cli("train", tmp_path / "new.txt", "--vectors", tmp_path / "old.txt", "-o", tmp_path / "new")
+    options = "--vectors", tmp_path / "old.txt", "--window", 3, "--seed", 0  # the window that they were trained with
+    run = cli("train", tmp_path / "new.txt", "-o", tmp_path / "new", *options)
     assert "Added 12 words" in run.err
     old, new = ruisui.Vectors(model.words, matrix), ruisui.load(tmp_path / "new")
     assert share_placed_right(language, renamed, old, new) > 0.9
