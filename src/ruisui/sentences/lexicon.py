@@ -14,6 +14,7 @@ from ruisui.progress import log
 from ruisui.sentences.tokens import Sentences, Splitter
 from ruisui.text.spelling import lower
 from ruisui.vectors import Vectors
+from ruisui.vectors.axes import principal_axes
 from ruisui.vectors.inference import Deriver
 from ruisui.vectors.search import normalise
 from ruisui.vectors.subwords import character_ngrams
@@ -99,7 +100,7 @@ class Lexicon:
     def projection(self, dim: int) -> Floats:
         """The map onto the `dim` directions in which typical words differ most."""
         units = self._common
-        return np.ascontiguousarray(np.linalg.eigh(units.T @ units)[1][:, ::-1][:, :dim], np.float32)
+        return np.ascontiguousarray(principal_axes(units.T @ units, dim)[1], np.float32)
 
     @cached_property
     def _common(self) -> Floats:

@@ -17,6 +17,7 @@ from ruisui.errors import UnknownWordError
 from ruisui.progress import log
 from ruisui.text.spelling import fold, lower
 from ruisui.vectors import Vectors
+from ruisui.vectors.axes import principal_axes
 from ruisui.vectors.search import normalise
 
 _MOST_WORDS = 100_000
@@ -81,7 +82,7 @@ def _principal(matrix: Floats) -> Floats:
     """Half whitened, so that the first few axes do not drown the rest, and with a spread of 1."""
     centred = matrix - matrix[:_WORDS_TO_FIT].mean(axis=0)
     sample = centred[:_WORDS_TO_FIT]
-    variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-    reduced: Floats = centred @ np.ascontiguousarray((axes * np.maximum(variances, 1e-9) ** -0.25)[:, ::-1][:, :_DIM])
+    variances, axes = principal_axes(sample.T @ sample / len(sample), _DIM)
+    reduced: Floats = centred @ np.ascontiguousarray(axes * np.maximum(variances, 1e-9) ** -0.25)
     reduced /= max(float(reduced[:_WORDS_TO_FIT].std()), 1e-9)
     return reduced

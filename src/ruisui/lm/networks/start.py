@@ -14,6 +14,7 @@ from ruisui.progress import log
 from ruisui.text.reading import Reading
 from ruisui.training.methods import Arrangements, learn
 from ruisui.vectors import Vectors
+from ruisui.vectors.axes import principal_axes
 from ruisui.vectors.search import normalise
 
 _NOISE = 0.3  # the length of a word vector's random part
@@ -71,7 +72,7 @@ def borrow(vectors: Vectors, vocabulary: Vocabulary, counts: Counts, dim: int) -
         )
     log.info(f"Starting from the vectors of {len(found):,} of the {len(rows):,} words.")
     known -= known.mean(axis=0)
-    known = _LENGTH * normalise(known @ np.linalg.eigh(known.T @ known).eigenvectors[:, ::-1][:, :dim])
+    known = _LENGTH * normalise(known @ principal_axes(known.T @ known, dim)[1])
     # A rare word's vector has its few contexts by heart. If they are in this text, the network would trust it far more
     # than new text bears out, and end worse than from a random start.
     if vectors.counts is not None:
