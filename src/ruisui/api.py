@@ -33,6 +33,7 @@ def train(
     weighting: Weighting | None = None,
     vectors: Vectors | None = None,
     checkpoint: PathLike | None = None,
+    device: Literal["cpu", "cuda"] = "cpu",
     cluster: str | None = None,
     workers: int | None = None,
     refine: bool | None = None,
@@ -67,9 +68,8 @@ def train(
     )
     if vectors is not None:
         check_vectors(vectors)
-    was_skipgram = vectors is not None and vectors.history.get("training", {}).get("method") == "skipgram"
     given: dict[str, Any] = {
-        "method": method or ("svd" if contexts or weighting else "skipgram" if was_skipgram else "cbow"),
+        "method": implied_method(method, contexts, weighting, vectors),
         "dim": dim,
         "window": window,
         "negative": negative,
@@ -87,10 +87,18 @@ def train(
 
     from ruisui.training.methods import Arrangements, learn
 
-    learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, cluster, workers))
+    learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, device, cluster, workers))
     if refine is None:
         refine = vectors is None or "refinement" in vectors.history  # refining would move others out of their space
     return _refine(learned, threads=threads) if refine else learned
+
+
+def implied_method(
+    method: Method | None, contexts: Contexts | None, weighting: Weighting | None, vectors: Vectors | None
+) -> Method:
+    """The method that `train` uses, given these of its keywords."""
+    was_skipgram = vectors is not None and vectors.history.get("training", {}).get("method") == "skipgram"
+    return method or ("svd" if contexts or weighting else "skipgram" if was_skipgram else "cbow")
 
 
 def refine(

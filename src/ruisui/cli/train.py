@@ -47,6 +47,9 @@ def train(
     vectors: Annotated[
         Path | None, Option("--vectors", metavar="VECTORS", help="Train these further, and add the text's new words.")
     ] = None,
+    device: Annotated[
+        Literal["cpu", "cuda"], Option(help="Where cbow and skipgram train. cuda is an NVIDIA GPU.")
+    ] = "cpu",
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Train on this Ray cluster. local starts one here.")
     ] = None,
@@ -82,7 +85,9 @@ def train(
     from ruisui import api, store
 
     store.check_target(output)
-    checkpoint = None if method in COUNT_BASED or contexts or weighting else checkpoint_beside(output)
+    start = open_vectors(vectors)
+    is_counted = api.implied_method(method, contexts, weighting, start) in COUNT_BASED
+    checkpoint = None if is_counted else checkpoint_beside(output)
     learned = api.train(
         corpus,
         method=method,
@@ -95,8 +100,9 @@ def train(
         subwords=subwords,
         contexts=contexts,
         weighting=weighting,
-        vectors=open_vectors(vectors),
+        vectors=start,
         checkpoint=checkpoint,
+        device=device,
         cluster=cluster,
         workers=workers,
         refine=refine,
