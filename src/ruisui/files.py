@@ -193,6 +193,16 @@ def check_replaceable(path: PathLike, what: str, is_one: Callable[[Path], bool])
         raise OutputError(f"{path} exists and is not {what}, so it may be your data. Choose another name.")
 
 
+def check_result(path: PathLike, *starts: str) -> None:
+    """A table or a list looks like the user's own data, so it may replace only a file that has one of its `starts`."""
+
+    def is_result(old: Path) -> bool:
+        with reading(old) as file:
+            return file.read(1024).removeprefix(codecs.BOM_UTF8).startswith(tuple(map(str.encode, starts)))
+
+    check_replaceable(path, "an earlier result", is_result)
+
+
 def check_not_input(path: PathLike, source: PathLike) -> None:
     if os.path.exists(path) and os.path.exists(source) and Path(path).samefile(source):  # noqa: PTH110 (never raises)
         raise OutputError(f"Writing {path} would overwrite the input, {source}. Choose another name.")

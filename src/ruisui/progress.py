@@ -4,6 +4,7 @@
 """
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,15 +13,15 @@ log = logging.getLogger("ruisui")
 
 @contextmanager
 def bar(description: str, total: float | None = None, unit: str = "") -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances a bar. It shows in a terminal, unless the logger was set above INFO."""
+    """Yield a function that advances a bar. It shows in a terminal or notebook, unless `log` is set above INFO."""
+    if log.level > logging.INFO or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        yield lambda amount: None
+        return
+
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True)
-    if log.level > logging.INFO or not (console.is_terminal or console.is_jupyter):
-        yield lambda amount: None
-        return
-
     columns = ("{task.description}", progress.BarColumn(), progress.TaskProgressColumn(), "{task.fields[rate]}")
     with progress.Progress(
         *columns, progress.TimeRemainingColumn(), console=console, transient=True, redirect_stdout=False

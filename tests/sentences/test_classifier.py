@@ -16,13 +16,13 @@ def test_negation_is_learnt_at_each_phrase(cli, world, write, tmp_path, network)
 
     noun, good = world.nouns[0, 0], world.good[0]
     texts = write("raw", [f"the {noun} is not {good}", "", good, "zzyzx qwrt", f"the {noun} is {good} " * 125])
-    results = cli("sentence", "classify", tmp_path / "m", texts, "--phrases", "--json").json
+    results = cli("sentence", "classify", tmp_path / "m", texts, "--by-phrase", "--json").json
     labels = {phrase["text"]: phrase["label"] for phrase in results[0]["phrases"]}
     assert [labels[text] for text in (good, f"not {good}", f"the {noun}")] == ["2", "0", "1"]
     assert (results[0]["label"], results[2]["label"]) == ("0", "2")
     assert [len(each["phrases"]) for each in results] == [9, 0, 1, 3, 999]
     assert [sum(each["probabilities"].values()) for each in results] == pytest.approx([1] * 5)
-    assert f"    not {good}\n" in cli("sentence", "classify", tmp_path / "m", texts, "--phrases").out
+    assert f"    not {good}\n" in cli("sentence", "classify", tmp_path / "m", texts, "--by-phrase").out
 
 
 def test_plain_labelled_texts_with_some_unlabelled(world, write):

@@ -114,7 +114,7 @@ def test_explanations(cli, world, saved, tmp_path):
 
 def test_csv_keeps_text_as_text(cli, saved, tmp_path):
     for text in "an earlier run", "=1+1":
-        assert cli("sentence", "compare", saved, text, text, "--csv", tmp_path / "o.csv").out == ""
+        assert cli("sentence", "compare", saved, text, text, "-o", tmp_path / "o.csv").out == ""
     rows = list(csv.reader((tmp_path / "o.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [["score", "paraphrase", "first", "second"], ["1.0", "yes", "'=1+1", "'=1+1"]]
 
@@ -138,9 +138,9 @@ def test_mistakes_exit_2_and_lose_nothing(cli, world, saved, write, tmp_path):
         ((*train, saved, write("far", tabbed([*world.pairs(99, 0), ("a", "b", 45)]))), "has the label 45"),
         (("compare", saved, write("a.txt", ["a"]), "b"), "names a file"),
         (("compare", cut, pairs), "damaged"),
-        (("compare", saved, pairs, "--csv", pairs), "overwrite the input"),
+        (("compare", saved, pairs, "-o", pairs), "overwrite the input"),
         (("compare", saved, pairs, "--heat-map", others), "not a web page"),
-        (("dedupe", saved, same, "--csv", pairs), "may be your data"),
+        (("dedupe", saved, same, "-o", pairs), "may be your data"),
         (("evaluate", saved, write("bare", ["a b\tc d"])), "no labelled pairs"),
         (("classify", saved, pairs), "labelled texts"),
     ]:
@@ -183,9 +183,9 @@ def test_dedupe(cli, world, matcher, saved, write):
     owners = [*range(10), *[3] * 25, 7]
     texts = [*(world.say(ideas[n], random) for n in owners), "", ""]
     texts[-3] = texts[7].upper()
-    groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--threshold", 0.7, "--json").json
+    groups = cli("sentence", "dedupe", saved, write("c.txt", texts), "--min-score", 0.7, "--json").json
     assert [[hit["line"] - 1 for hit in group] for group in groups] == [[3, *range(10, 35)], [7, 35]]
-    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique", "--threshold", 0.7).out.split("\n")[
+    assert cli("sentence", "dedupe", saved, write("c.txt", texts), "--unique", "--min-score", 0.7).out.split("\n")[
         :-1
     ] == [
         *texts[:10],

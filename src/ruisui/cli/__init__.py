@@ -3,38 +3,56 @@
 import io
 import logging
 import sys
-from typing import Annotated
 
-import typer
+from typer.main import get_command
 
-from ruisui import __version__
-from ruisui.cli import analysis, demo, evaluate, export, formal, lm, query, report, sentence, tag, train
+from ruisui.cli import (
+    analysis,
+    demo,
+    evaluate,
+    export,
+    formal,
+    info,
+    lm,
+    lm_making,
+    query,
+    report,
+    sentence,
+    sentence_compare,
+    sentence_search,
+    tag,
+    train,
+)
+from ruisui.cli.commands import group
 from ruisui.cli.output import printable
 from ruisui.errors import RuisuiError
 from ruisui.progress import log
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    train.train,
-    train.refine,
-    query.similar,
-    query.analogy,
-    evaluate.evaluate,
-    analysis.cluster,
-    analysis.synonyms,
-    analysis.align,
-    report.report,
-    export.export,
-    query.index,
-    query.info,
-):
-    app.command()(command)
-formal.app.command()(query.patterns)
-app.add_typer(formal.app, name="formal")
-app.add_typer(lm.app, name="lm")
-app.add_typer(tag.app, name="tag")
-app.add_typer(sentence.app, name="sentence")
+app = group(
+    "Fast word vectors from your own text, sharpened by the formal analogies in its vocabulary.",
+    *(demo.demo, train.train, train.refine, query.similar, query.analogy, evaluate.evaluate),
+    *(analysis.cluster, analysis.synonyms, analysis.align, report.report, export.export, query.index, info.info),
+)
+_GROUPS = {
+    "formal": group(
+        "Analogies between strings: check, solve and cluster.",
+        *(formal.check, formal.solve, formal.clusters, formal.grids, formal.patterns),
+    ),
+    "lm": group(
+        "Language models: score, predict and generate text.",
+        *(lm_making.train, lm.evaluate, lm.score, lm.predict, lm.generate, lm.annotate, lm.retrieve),
+        *(lm_making.mix, lm_making.export, lm_making.vectors, lm.info),
+    ),
+    "tag": group("Taggers: parts of speech, chunks, entities and roles.", tag.train, tag.run, tag.evaluate, info.info),
+    "sentence": group(
+        "Sentences: compare, search, classify and parse.",
+        *(sentence.train, sentence_compare.compare, sentence_search.search, sentence_search.dedupe),
+        *(sentence.classify, sentence.parse, sentence.evaluate, sentence.export, sentence_search.index, info.info),
+    ),
+}
+for name, commands in _GROUPS.items():
+    app.add_typer(commands, name=name)
+_run = get_command(app)
 
 
 class _Messages(logging.Handler):
@@ -43,30 +61,14 @@ class _Messages(logging.Handler):
         print(printable(record.getMessage()), file=sys.stderr)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"ruisui {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _set_up(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show only warnings and errors.")] = False,
-) -> None:
-    """Fast word vectors from your own text, sharpened by the formal analogies in its vocabulary."""
-    log.handlers = [_Messages()]
-    log.setLevel(logging.WARNING if quiet else logging.INFO)
-
-
 def main(arguments: list[str] | None = None) -> None:
+    log.handlers = [_Messages()]
+    log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file or a pipe gets UTF-8 on every system. A terminal keeps its own encoding.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="ruisui")
+        _run(arguments, prog_name="ruisui")
     except (RuisuiError, OSError, MemoryError) as error:
         print(f"Error: {printable(str(error)) or 'out of memory.'}", file=sys.stderr)
         sys.exit(2)

@@ -5,12 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ruisui.cli.options import Encoding, Json, Seed, Top, VectorsFile
+from ruisui.cli.options import CsvOutput, Encoding, Json, Limit, Seed, Top, VectorsFile
 from ruisui.cli.output import print_json, print_table
 from ruisui.errors import InputError
-from ruisui.progress import log
-
-_LIMIT = Option(metavar="N", min=1, help="Use only the N most frequent words.")
 
 
 def cluster(
@@ -19,18 +16,17 @@ def cluster(
         int | None, Option(metavar="N", min=1, help="How many classes. By default, the root of half the words.")
     ] = None,
     k: Annotated[int, Option("-k", metavar="N", min=1, help="How many words of each class the table shows.")] = 8,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write a CSV file instead.")] = None,
-    limit: Annotated[int | None, _LIMIT] = None,
+    output: CsvOutput = None,
+    limit: Limit = None,
     seed: Seed = None,
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Sort the words into classes, and show the most central words of each."""
-    from ruisui import analysis, api, files
+    """Sort the words into classes. The table shows the most central words of each."""
+    from ruisui import analysis, api
     from ruisui.analysis.classes import check_classes_target
 
     if output:
-        files.check_not_input(output, vectors)
         check_classes_target(output)
     found = analysis.cluster(api.load(vectors, encoding), classes, limit=limit, seed=seed)
     if output:
@@ -57,23 +53,23 @@ def synonyms(
         int, Option(metavar="N", min=1, help="Synonyms must each be among the other's N nearest words.")
     ] = 2,
     min_score: Annotated[float, Option(metavar="X", help="Give only synonyms that score at least this.")] = 0.15,
-    limit: Annotated[int, _LIMIT] = 30_000,
+    limit: Annotated[int, Option(metavar="N", min=1, help="Use only the N most frequent words.")] = 30_000,
     split_underscores: Annotated[
         bool, Option("--split-underscores", help="In a solr file, write another tool's new_york as new york.")
     ] = False,
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """List words that are each other's nearest, as synonyms, spellings or inflections.
+    """List synonyms, spellings and inflections.
 
-    Opposites and fellows, such as red and blue, are neighbours too. Read the list before you search with it.
+    They are words that are each other's nearest. Opposites and fellows, such as red and blue, are too, so read the
+    list before you search with it.
     """
-    from ruisui import analysis, api, files
+    from ruisui import analysis, api
     from ruisui.analysis.synonymy import choose_format
     from ruisui.analysis.targets import check_target
 
     if output:
-        files.check_not_input(output, vectors)
         check_target(output)
         format = choose_format(output, format)
     elif format:
@@ -89,11 +85,9 @@ def synonyms(
 
 
 def align(
-    before: Annotated[Path, Argument(metavar="BEFORE", help="A model or vector file.", show_default=False)],
-    after: Annotated[Path, Argument(metavar="AFTER", help="The one to compare it with.", show_default=False)],
-    words: Annotated[
-        list[str] | None, Argument(metavar="[WORD]...", help="Show these words instead.", show_default=False)
-    ] = None,
+    before: Annotated[Path, Argument(help="A model or vector file.")],
+    after: Annotated[Path, Argument(help="The one to compare it with.")],
+    words: Annotated[list[str] | None, Argument(metavar="[WORD...]", help="Show these words instead.")] = None,
     k: Top = 30,
     neighbours: Annotated[int, Option(metavar="N", min=1, help="How many neighbours to show on each side.")] = 5,
     output: Annotated[
@@ -102,18 +96,15 @@ def align(
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Rotate one model onto another, and rank the words whose use changed."""
-    from ruisui import analysis, api, files, store
+    """Rank the words whose use changed between two models. One is rotated onto the other."""
+    from ruisui import analysis, api, store
 
     if output:
-        files.check_not_input(output, before)
-        files.check_not_input(output, after)
         store.check_target(output)
     alignment = analysis.align(api.load(before, encoding), api.load(after, encoding))
     shifts = [alignment.change(word, neighbours) for word in words] if words else alignment.changes(k, neighbours)
     if output:
         alignment.rotated().save(output)
-        log.info(f"Saved {before}, rotated onto {after}, to {output}.")
     if json:
         print_json([shift._asdict() for shift in shifts])
     else:

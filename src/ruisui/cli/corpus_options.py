@@ -10,7 +10,6 @@ CorpusPaths = Annotated[
     Argument(
         metavar="CORPUS...",
         help="Files, folders or globs, or - for standard input: text, CSV, TSV, JSON Lines or Parquet, packed or not.",
-        show_default=False,
     ),
 ]
 TokenizerName = Annotated[

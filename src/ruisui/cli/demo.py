@@ -13,8 +13,8 @@ from typing import Annotated
 
 from typer import Option
 
+from ruisui.cli.formal import print_patterns
 from ruisui.cli.output import print_table
-from ruisui.cli.query import print_patterns
 
 _NOT_PROSE = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "pydoc_data", "__pycache__"}
 _PAGE = Path("ruisui-demo.html")
@@ -32,7 +32,7 @@ _PAIRS = {
 def demo(
     output: Annotated[Path | None, Option("--output", "-o", metavar="MODEL", help="Keep the model here.")] = None,
 ) -> None:
-    """Train on Python's own documentation, show what refining does, and write a report page."""
+    """Try the whole job on Python's own documentation. It trains, shows what refining does, and writes a report."""
     from ruisui import api, store
     from ruisui.evaluation import score_analogies
     from ruisui.evaluation.results import percent

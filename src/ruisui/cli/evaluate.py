@@ -1,22 +1,22 @@
 """`ruisui evaluate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ruisui.cli.options import Encoding, Json, VectorsFile
+from ruisui.cli.options import AnalogyMethod, Encoding, Json, Limit, RatingColumn, VectorsFile
 from ruisui.cli.output import print_json, print_table, printable
 
 
 def evaluate(
     vectors: VectorsFile,
     tests: Annotated[list[Path], Argument(metavar="TESTS...", help="Analogy or similarity files, or BATS folders.")],
-    method: Annotated[Literal["3cosadd", "3cosmul"], Option(help="How analogies are answered.")] = "3cosadd",
-    limit: Annotated[int | None, Option(metavar="N", min=1, help="Use only the N most frequent words.")] = None,
+    method: AnalogyMethod = "3cosadd",
+    limit: Limit = None,
     keep_case: Annotated[bool, Option("--keep-case", help="Treat keys that differ in case as different.")] = False,
     infer: Annotated[bool, Option("--infer", help="Also score all similarity pairs, inferring unknown words.")] = False,
-    column: Annotated[str | None, Option(metavar="NAME", help="The name or number of the rating column.")] = None,
+    column: RatingColumn = None,
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:

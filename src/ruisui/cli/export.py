@@ -1,16 +1,15 @@
 """`ruisui export`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
-from ruisui.cli.options import Encoding, VectorsFile
+from ruisui.cli.options import Encoding, ExportFile, VectorsFile
 
 
 def export(
     vectors: VectorsFile,
-    out: Annotated[Path, Argument(metavar="OUT", help="The file to write. Add .gz, .bz2, .xz or .zst to compress it.")],
+    out: ExportFile,
     format: Annotated[
         Literal["word2vec", "word2vec-binary", "glove", "projector", "ruisui"] | None,
         Option(help="By default: word2vec-binary for .bin, projector for .tsv, ruisui for .ruisui, else word2vec."),

@@ -4,45 +4,37 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ruisui import formal
-from ruisui.cli.options import Encoding, Json, Seed, Threads, Top
+from ruisui.cli.options import CsvOutput, Encoding, Json, Seed, Threads, Top, VectorsFile, WordColumn
 from ruisui.cli.output import print_json, print_table, printable
+from ruisui.cli.tables import check_csv
 from ruisui.progress import log
 
 if TYPE_CHECKING:
     from ruisui.formal import Cell
+    from ruisui.vectors import Vectors
 
-app = typer.Typer(no_args_is_help=True, help="Analogies between strings.")
 
-Term = Annotated[str, Argument(show_default=False)]
-WordsFile = Annotated[
-    Path, Argument(metavar="WORDS", help="A word list, or a model or vector file for its words.", show_default=False)
-]
-WordColumn = Annotated[
-    str | None, Option("--column", metavar="NAME", help="The name or number of a table's column of words.")
-]
+WordsFile = Annotated[Path, Argument(help="A word list, or a model or vector file for its words.")]
 Sample = Annotated[int | None, Option(metavar="N", help="Use this many of the words, drawn at random.")]
 
 _MIN_STEM = "Pair only words that share a run of this many characters."
 
 
-@app.command()
-def check(a: Term, b: Term, c: Term, d: Term, json: Json = False) -> None:
+def check(a: str, b: str, c: str, d: str, json: Json = False) -> None:
     """Test A : B :: C : D. Exits 0 if it holds, and 1 if it does not."""
     verdict = formal.check(a, b, c, d)
     if json:
         print_json({"holds": bool(verdict), "failed": verdict.failed})
     else:
         print(printable(f"{a} : {b} :: {c} : {d} {verdict}"))
-    raise typer.Exit(0 if verdict else 1)
+    raise Exit(0 if verdict else 1)
 
 
-@app.command()
-def solve(a: Term, b: Term, c: Term, k: Top = 10, json: Json = False) -> None:
-    """Solve A : B :: C : x from the strings alone, best solution first."""
+def solve(a: str, b: str, c: str, k: Top = 10, json: Json = False) -> None:
+    """Solve A : B :: C : x from the strings alone, best first."""
     solutions = formal.solve(a, b, c, k)
     if json:
         print_json(solutions)
@@ -52,7 +44,6 @@ def solve(a: Term, b: Term, c: Term, k: Top = 10, json: Json = False) -> None:
         log.warning("%s : %s :: %s : x has no solution.", a, b, c)
 
 
-@app.command()
 def clusters(
     words: WordsFile,
     min_size: Annotated[int, Option(metavar="N", help="The fewest pairs in a cluster.")] = 2,
@@ -65,7 +56,7 @@ def clusters(
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Find every analogy among words, and print one cluster a line: a : b :: c : d :: ..."""
+    """Find every analogy among words. Each line is a cluster, as in a : b :: c : d :: e : f."""
     found = formal.clusters(
         _read(words, encoding, column),
         min_size=min_size,
@@ -78,10 +69,9 @@ def clusters(
     sys.stdout.writelines(found.json() if json else found.text(printable))
 
 
-@app.command()
 def grids(
     words: WordsFile,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="CSV", help="Write a CSV file instead.")] = None,
+    output: CsvOutput = None,
     min_size: Annotated[int, Option(metavar="N", help="The fewest cells along a grid's longer side.")] = 3,
     min_saturation: Annotated[
         float, Option(metavar="X", help="The least share of each row and column that is attested.")
@@ -97,11 +87,7 @@ def grids(
     json: Json = False,
 ) -> None:
     """Arrange words in paradigm tables. Empty cells are filled by solving, and shown in [brackets]."""
-    from ruisui.files import check_not_input, check_writable
-
-    if output:
-        check_not_input(output, words)
-        check_writable(output)
+    check_csv(output, ("grid", "saturation"))
     found = formal.grids(
         _read(words, encoding, column),
         min_size=min_size,
@@ -144,3 +130,37 @@ def _read(path: Path, encoding: str | None, column: str | None) -> list[str]:
     from ruisui.api import load
 
     return load(path, encoding).words
+
+
+def patterns(
+    vectors: VectorsFile,
+    k: Top = 30,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
+    """List a model's productive patterns. Each comes with how consistent it is in vector space."""
+    from ruisui import api
+
+    model = api.load(vectors, encoding)
+    if model.history.get("refinement", {}).get("pairs") == 0:
+        log.warning("Refining found no pattern that these vectors bear out, as is usual with ids or a small corpus.")
+    elif not model.patterns:  # refining finds them, and says so if there are none
+        model = api.refine(model)
+    if json:
+        print_json([pattern.to_json(model.words) for pattern in model.patterns[:k]])
+    else:
+        print_patterns(model, k)
+
+
+def print_patterns(vectors: "Vectors", k: int) -> None:
+    rows = (
+        (
+            pattern.name,
+            f"{len(pattern.pairs):,}",
+            f"{pattern.candidates:,}",
+            f"{pattern.consistency:.2f}",
+            ", ".join(f"{a} : {b}" for a, b in pattern.examples(vectors.words, 3)),
+        )
+        for pattern in vectors.patterns[:k]
+    )
+    print_table(("pattern", "pairs", "candidates", "consistency", "examples"), rows)

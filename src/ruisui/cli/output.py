@@ -2,21 +2,41 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[-+]?[\d,.]*%?")
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def print_json(result: Any) -> None:
-    text = json.dumps(result, ensure_ascii=False, allow_nan=False)
-    print(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))  # JSON allows some that a terminal would obey
+    print(_as_json(result))
+
+
+def print_json_list(items: Iterable[Any]) -> None:
+    """A list that is too long to hold, an item on each line."""
+    before = "["
+    for item in items:
+        sys.stdout.write(before + _as_json(item))
+        before = ",\n"
+    print("[]" if before == "[" else "]")
+
+
+def _as_json(result: Any) -> str:
+    text = _encode(result)  # JSON allows some characters that a terminal would obey
+    return text if text.isprintable() else _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def printable(text: str) -> str:
     """Escape control characters, which a terminal would obey."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """The user's own texts, which a file or a pipe gets unchanged."""
+    sys.stdout.writelines(f"{line}\n" for line in (map(printable, lines) if sys.stdout.isatty() else lines))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

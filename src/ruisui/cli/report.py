@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ruisui.cli.options import Encoding, Threads, VectorsFile
-from ruisui.progress import log
+from ruisui.cli.options import Encoding, RatingColumn, Threads, VectorsFile
 
 
 def report(
@@ -18,15 +17,15 @@ def report(
     ] = None,
     title: Annotated[str | None, Option(metavar="TEXT", help="The heading. By default, the model's name.")] = None,
     map_size: Annotated[int, Option(metavar="N", help="How many of the most frequent words are on the map.")] = 10_000,
-    column: Annotated[str | None, Option(metavar="NAME", help="The name or number of the rating column.")] = None,
+    column: RatingColumn = None,
     threads: Threads = 0,
     encoding: Encoding = None,
 ) -> None:
-    """Write one HTML page that works offline: a map, analogies, patterns, scores and the loss."""
+    """Write an HTML page that works offline. It has a map, analogies, patterns, scores and the loss."""
     from ruisui import api
     from ruisui.report import check_target, write_report
 
-    check_target(output, vectors)
+    check_target(output)
     write_report(
         api.load(vectors, encoding=encoding),
         output,
@@ -37,4 +36,3 @@ def report(
         encoding=encoding,
         threads=threads,
     )
-    log.info(f"Wrote {output}. Open it in a browser.")

@@ -5,55 +5,51 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer, style
+from typer import Argument, Option, style
 
 from ruisui.cli.corpus_options import Column, TokenizerName
-from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads
+from ruisui.cli.options import Encoding, Epochs, Json, ModelOutput, Rate, Seed, Threads
 from ruisui.cli.output import print_json, print_table, printable
-from ruisui.cli.paths import open_vectors
-from ruisui.progress import log
+from ruisui.cli.paths import open_vectors, save
 
 if TYPE_CHECKING:
     from ruisui.tagging import Annotation, Scores
     from ruisui.tagging.tasks import Task
 
-app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Taggers: parts of speech, chunks, entities and roles.")
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="A tagger.", show_default=False)]
+Model = Annotated[Path, Argument(help="A tagger.")]
 TaggedFiles = Annotated[
     list[str],
     Argument(
         metavar="FILE...",
         help="CoNLL-U, or columns with the tag last, or role columns. FILE:COLUMN picks another, as in a.conllu:xpos "
         "or a.txt:2,3, and NAME=FILE names the task.",
-        show_default=False,
     ),
 ]
 
 _COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 
 
-@app.command()
 def train(
     files: TaggedFiles,
     output: ModelOutput,
-    vectors: Annotated[Path | None, Option(metavar="V", help="Word vectors to start from.")] = None,
+    vectors: Annotated[Path | None, Option("--vectors", metavar="VECTORS", help="Word vectors to start from.")] = None,
     valid: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Held-out tagged text, to choose the best epoch. It may repeat.")
+        list[str] | None, Option(metavar="FILE", help="Held-out tagged text, to choose the best epoch. Repeatable.")
     ] = None,
     text: Annotated[
-        list[Path] | None, Option(metavar="CORPUS", help="Raw text, for the ranking language model to share the words.")
+        list[Path] | None, Option(metavar="CORPUS", help="Raw text, for the ranking model to share words. Repeatable.")
     ] = None,
     tokenizer: TokenizerName = "auto",
     column: Column = None,
     pairs: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Related words, two on a line, or WordNet's folder.")
+        list[Path] | None, Option(metavar="FILE", help="Related words, two on a line, or WordNet's folder. Repeatable.")
     ] = None,
     network: Annotated[
         Literal["window", "sentence", "linear"], Option(help="sentence adds a max over time; linear has no depth.")
     ] = "window",
-    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the data.  [default: by its size]")] = None,
-    lr: Annotated[float | None, Option(metavar="X", help="The learning rate.  [default: 0.005]")] = None,
+    epochs: Epochs = None,
+    lr: Rate = None,
     seed: Seed = None,
     threads: Threads = 0,
     encoding: Encoding = None,
@@ -65,9 +61,8 @@ def train(
     from ruisui.tagging.datasets import Source
     from ruisui.tagging.saving import KIND
 
-    tagged = [Source.parse(each).path for each in files + (valid or [])]
-    for source in filter(None, [*tagged, *(text or ()), *(pairs or ()), vectors]):
-        check_not_input(output, source)
+    for each in files + (valid or []):
+        check_not_input(output, Source.parse(each).path)
     store.check_target(output, KIND)
     tagger = tagging.train(
         files,
@@ -84,16 +79,12 @@ def train(
         threads=threads,
         encoding=encoding,
     )
-    tagger.save(output)
-    log.info(f"Saved the model to {output}.")
-    if json:
-        print_json(tagger.info())
+    save(tagger, output, json)
 
 
-@app.command()
 def run(
     model: Model,
-    file: Annotated[Path, Argument(metavar="FILE", help="Columns or raw text, or - for standard input.")],
+    file: Annotated[Path, Argument(help="Columns or raw text, or - for standard input.")],
     input: Annotated[
         Literal["auto", "columns", "text"], Option(help="Whether FILE has a word on each line, or running text.")
     ] = "auto",
@@ -120,11 +111,10 @@ def run(
             print(*_coloured(piece, tagger.tasks), sep="\n")
 
 
-@app.command()
 def evaluate(
     model: Model, files: TaggedFiles, threads: Threads = 0, encoding: Encoding = None, json: Json = False
 ) -> None:
-    """Score a tagger: accuracy, and precision, recall and F1 by label, as conlleval gives them."""
+    """Score a tagger on tagged text. Precision, recall and F1 by label are as conlleval gives them."""
     from ruisui import tagging
 
     results = tagging.load(model, threads=threads).evaluate(files, encoding=encoding)

@@ -1,7 +1,7 @@
 """`ruisui train` and `ruisui refine`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -15,14 +15,9 @@ from ruisui.cli.corpus_options import (
     TokenizerName,
     UserDictionary,
 )
-from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads, VectorsFile
-from ruisui.cli.output import print_json
-from ruisui.cli.paths import checkpoint_beside, open_vectors
-from ruisui.progress import log
+from ruisui.cli.options import Dim, Encoding, Epochs, Json, ModelOutput, Rate, Seed, Threads, VectorsFile
+from ruisui.cli.paths import checkpoint_beside, open_vectors, save
 from ruisui.training.settings import COUNT_BASED, Contexts, Method, Weighting
-
-if TYPE_CHECKING:
-    from ruisui.vectors import Vectors
 
 Compact = Annotated[bool, Option("--compact", help="Leave out what only refining again would need.")]
 
@@ -31,12 +26,12 @@ def train(
     corpus: CorpusPaths,
     output: ModelOutput,
     method: Annotated[Method | None, Option(help="How to learn the vectors.  [default: cbow]")] = None,
-    dim: Annotated[int | None, Option(metavar="N", help="The length of a vector.")] = None,
+    dim: Dim = None,
     window: Annotated[int | None, Option(metavar="N", help="The most context words on each side.")] = None,
     negative: Annotated[int | None, Option(metavar="N", help="Noise words for each prediction.")] = None,
-    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the corpus.")] = None,
+    epochs: Epochs = None,
     sample: Annotated[float | None, Option(metavar="X", help="Thin out words more frequent than this.")] = None,
-    lr: Annotated[float | None, Option(metavar="X", help="The learning rate at the start.")] = None,
+    lr: Rate = None,
     subwords: Annotated[bool, Option("--subwords", help="Also learn character n-grams.")] = False,
     contexts: Annotated[
         Contexts | None, Option(help="What svd, nmf, plsi and lda count: near words, or arcs in CoNLL-U.")
@@ -117,9 +112,7 @@ def train(
         encoding=encoding,
         column=column,
     )
-    _save(learned, output, compact, json)
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)
+    save(learned, output, json, checkpoint, compact=compact)
 
 
 def refine(
@@ -129,7 +122,8 @@ def refine(
         Literal["offsets", "matsuoka-lepage"], Option(help="Ours, or the paper's as it was published.")
     ] = "offsets",
     pairs: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Related words to use as well: word, word and relation.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Related words to use as well: word, word and relation. Repeatable."),
     ] = None,
     threads: Threads = 0,
     seed: Seed = None,
@@ -137,18 +131,11 @@ def refine(
     compact: Compact = False,
     json: Json = False,
 ) -> None:
-    """Sharpen vectors, ours or another tool's, by the formal analogies in their vocabulary."""
+    """Sharpen vectors by the formal analogies in their vocabulary."""
     from ruisui import api, store
 
     store.check_target(output)
     refined = api.refine(
         api.load(vectors, encoding), method=method, pairs=pairs or (), threads=threads, seed=seed, encoding=encoding
     )
-    _save(refined, output, compact, json)
-
-
-def _save(vectors: "Vectors", output: Path, compact: bool, json: bool) -> None:
-    vectors.save(output, compact=compact)
-    log.info(f"Saved {len(vectors):,} words of {vectors.dim} dimensions to {output}.")
-    if json:
-        print_json(vectors.info())
+    save(refined, output, json, compact=compact)

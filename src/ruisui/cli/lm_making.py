@@ -1,22 +1,24 @@
-"""`ruisui lm train`, and what `lm mix` shares with it."""
+"""`ruisui lm`: the commands that make a model, or convert one."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from typer import Option
+from typer import Argument, Option
 
 from ruisui.cli.corpus_options import Column, CorpusPaths, KeepCase, Lemmas, UserDictionary
-from ruisui.cli.options import Encoding, Json, ModelOutput, Seed, Threads
-from ruisui.cli.output import print_json
-from ruisui.cli.paths import checkpoint_beside, open_vectors
+from ruisui.cli.lm import Features, Model
+from ruisui.cli.options import Dim, Encoding, Epochs, ExportFile, Json, ModelOutput, Rate, Seed, Threads
+from ruisui.cli.output import print_table
+from ruisui.cli.paths import checkpoint_beside, open_vectors, save
 from ruisui.errors import InputError
 from ruisui.progress import log
 
 Number = TypeVar("Number")
 
-Valid = Annotated[Path | None, Option(metavar="FILE", help="Held-out text, which no model was trained on.")]
-Features = Annotated[Path | None, Option(metavar="FILE", help="A .npy file with a row of numbers for each line.")]
+Valid = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Held-out text, which no model was trained on. Repeatable.")
+]
 
 
 def train(
@@ -31,13 +33,12 @@ def train(
         Option(metavar="N", help="The longest n-grams that are seen.  [default: 5 for kneser-ney, 3 for katz]"),
     ] = None,
     prune: Annotated[
-        str, Option(metavar="N,N,...", help="For each order, drop n-grams seen at most this often. The last repeats.")
-    ] = "0",
-    valid: Valid = None,
-    vectors: Annotated[
-        Path | None, Option("--vectors", metavar="VECTORS", help="Word vectors for a network to start from.")
+        str | None,
+        Option(metavar="N,N,...", help="For each order, drop n-grams seen at most this often. The last repeats."),
     ] = None,
-    dim: Annotated[int | None, Option(metavar="N", help="The length of a word's vector.")] = None,
+    valid: Valid = None,
+    vectors: Annotated[Path | None, Option("--vectors", metavar="VECTORS", help="Word vectors to start from.")] = None,
+    dim: Dim = None,
     hidden: Annotated[int | None, Option(metavar="N", help="Units in a hidden layer.")] = None,
     layers: Annotated[int | None, Option(metavar="N", help="Hidden layers.  [default: 1]")] = None,
     cell: Annotated[
@@ -50,8 +51,8 @@ def train(
     shortlist: Annotated[
         int | None, Option(metavar="N", help="Predict the N commonest words by the network, and the rest by n-grams.")
     ] = None,
-    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the corpus.")] = None,
-    lr: Annotated[float | None, Option(metavar="X", help="The learning rate at the start.")] = None,
+    epochs: Epochs = None,
+    lr: Rate = None,
     dropout: Annotated[float | None, Option(metavar="X", help="The share of units left out of each step.")] = None,
     weight_decay: Annotated[float | None, Option(metavar="X", help="How hard weights are pulled toward zero.")] = None,
     features: Features = None,
@@ -77,14 +78,14 @@ def train(
     from ruisui import lm
     from ruisui.lm.networks.settings import NEURAL
 
-    check_output(output, corpus, "a neural model" if method in NEURAL else None)
+    _check_output(output, "a neural model" if method in NEURAL else None)
     checkpoint = checkpoint_beside(output) if method in NEURAL else None
     model = lm.train(
         corpus,
         method=method,
         order=order,
-        prune=numbers("--prune", prune, int),
-        valid=valid,
+        prune=_numbers("--prune", prune or "", int),
+        valid=valid or None,
         vectors=open_vectors(vectors),
         dim=dim,
         hidden=hidden,
@@ -110,27 +111,63 @@ def train(
         column=column,
         threads=threads,
     )
-    model.save(output)
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)
-    log.info(f"Saved the model to {output}.")
+    save(model, output, json, checkpoint)
+
+
+def mix(
+    models: Annotated[list[Path], Argument(metavar="MODEL...", help="Two or more models.")],
+    output: ModelOutput,
+    valid: Valid = None,
+    weights: Annotated[str | None, Option(metavar="X,X,...", help="Use these weights instead of fitting them.")] = None,
+    encoding: Encoding = None,
+    column: Column = None,
+    threads: Threads = 0,
+    json: Json = False,
+) -> None:
+    """Interpolate models, with weights fitted on held-out text."""
+    from ruisui import lm
+
+    _check_output(output, "a mixture")
+    given = None if weights is None else _numbers("--weights", weights, float)
+    parts = [lm.load(model, encoding) for model in models]
+    mixture = lm.mix(parts, valid or None, weights=given, encoding=encoding, column=column, threads=threads)
+    save(mixture, output, json)
     if json:
-        print_json(model.info())
+        return
+    alone = [f"{each:,.2f}" for each in mixture.history.get("part_perplexities", ())] or [""] * len(parts)
+    shown = (f"{weight:.4f}" for weight in mixture.weights)
+    print_table(("model", "weight", "perplexity" * bool(valid)), zip(map(str, models), shown, alone, strict=True))
 
 
-def check_output(output: Path, inputs: list[Path], not_arpa: str | None) -> None:
-    """`not_arpa` names the model, if it is of a kind that ARPA cannot hold."""
+def export(model: Model, out: ExportFile, encoding: Encoding = None) -> None:
+    """Write an n-gram model as ARPA. An output named *.ruisui is written in our format, which opens much sooner."""
     from ruisui.files import check_not_input
     from ruisui.lm import saving
 
-    for source in inputs:
-        check_not_input(output, source)
+    check_not_input(out, model)
+    saving.check_target(out, as_arpa=not saving.names_model(out))
+    saving.load(model, encoding).export(out)
+    log.info(f"Wrote {out}.")
+
+
+def vectors(model: Model, output: ModelOutput, json: Json = False) -> None:
+    """Save the word vectors that a neural model learned. The commands that take VECTORS open them."""
+    from ruisui import lm, store
+
+    store.check_target(output)
+    save(lm.load(model).vectors(), output, json)
+
+
+def _check_output(output: Path, not_arpa: str | None) -> None:
+    """`not_arpa` names the model, if it is of a kind that ARPA cannot hold."""
+    from ruisui.lm import saving
+
     if not_arpa and saving.names_arpa(output):
         raise InputError(f"{output} names an ARPA file, which cannot hold {not_arpa}. Name it *.ruisui.")
     saving.check_target(output, saving.names_arpa(output))
 
 
-def numbers(option: str, text: str, parse: Callable[[str], Number]) -> list[Number]:
+def _numbers(option: str, text: str, parse: Callable[[str], Number]) -> list[Number]:
     try:
         return [parse(number) for number in text.replace(",", " ").split()]
     except ValueError:
