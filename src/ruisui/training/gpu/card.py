@@ -15,17 +15,19 @@ from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.text.encoding import BREAK, EncodedCorpus
 from ruisui.threads import map_in_order
-from ruisui.training import cbow, skipgram
 from ruisui.training.gpu.kernel import POSITIONS, THREADS, blocks_a_multiprocessor, kernel_for
 from ruisui.training.model import Model
 from ruisui.training.sampling import draw_windows, keep_shares
 from ruisui.training.schedule import Piece, pieces
+from ruisui.training.settings import Settings
 from ruisui.training.worker import Score
 
 _PIECES_A_ROUND = 32
 _DRAWING_THREADS = 2
 _FEWEST_STEPS = 16_000  # that a block takes in a run; a short run gets fewer blocks
 _STEADY = (1.0, 1.0)  # the most that an input's and an output's rate, times its predictions under way, may be
+_HEAVIEST_NOISE = 2  # the draws that one of skip-gram's noise words may stand for
+_CBOW_NOISE = 2
 _LINE_END = np.array([BREAK], np.int32)
 
 
@@ -55,10 +57,7 @@ class Card:
         resident = cuda.get_current_device().MULTIPROCESSOR_COUNT * blocks_a_multiprocessor(settings.dim)
         blocks = max(min(resident, int(settings.epochs * kept.sum()) // (POSITIONS * _FEWEST_STEPS)), 1)
         self._rate_limits = cuda.to_device(self._limit_rates(blocks * POSITIONS * kept / kept.sum()))
-
-        noise_rows = cbow.noise_rows if settings.method == "cbow" else skipgram.noise_rows
-        counts = [noise_rows(settings.negative, contexts) for contexts in range(2 * settings.window + 1)]
-        self._noise = cuda.to_device(model.noise), cuda.to_device(np.array(counts, np.int32))
+        self._noise = cuda.to_device(model.noise), cuda.to_device(_noise_counts(settings))
         with warnings.catch_warnings(action="ignore"):  # that few blocks leave the card idle
             self._kernel = kernel_for(settings.dim)[blocks, THREADS]
 
@@ -115,6 +114,14 @@ class Card:
         contexts = max((draw.last - draw.first).sum() / max(len(draw.tokens), 1), 1)
         uses = [contexts, 1 if self._model.settings.method == "cbow" else contexts]
         return (np.divide(_STEADY, uses)[:, None] / under_way).astype(np.float32)
+
+
+def _noise_counts(settings: Settings) -> Ids:
+    """How many noise words a step shares, by the most contexts that one of its positions has."""
+    negative, contexts = settings.negative, np.arange(2 * settings.window + 1)
+    if settings.method == "cbow":  # neighbouring contexts overlap, so shared noise pushes them all one way
+        return np.full(len(contexts), max(negative + 10, _CBOW_NOISE * negative), np.int32)
+    return np.ceil(negative * np.maximum(contexts / _HEAVIEST_NOISE, 1)).astype(np.int32)
 
 
 def _check_memory(model: Model) -> None:
