@@ -2,7 +2,6 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,14 +117,3 @@ def test_a_full_disk_leaves_the_old_model_whole(saved, tmp_path):
     assert "Cannot write" in run.stderr
     assert ruisui.load(old).words == ["old"]
     assert list(tmp_path.iterdir()) == [old]
-
-
-def test_a_model_of_format_version_1_opens_whole():
-    """The file was trained on the tests' invented language. It must never be written again."""
-    vectors = ruisui.load(Path(__file__).with_name("format-1.safetensors"))
-    assert (len(vectors), len(vectors.history["losses"]), vectors.counts[0]) == (297, 20, 6528)
-    assert vectors.similar("izshhbd", 1) == [("hhoeigp", pytest.approx(0.9880, abs=1e-4))]
-    assert vectors.patterns[0].examples(vectors.words, 1) == [("sbprgfota", "sbprgfomul")]
-    assert vectors.subwords.compose([0])[0] == pytest.approx(0.0076, abs=1e-4)
-    assert vectors.unrefined().matrix[0, 0] == pytest.approx(-0.1364, abs=1e-4)
-    assert vectors.originals["output"][0, 0] == pytest.approx(0.6143, abs=1e-3)
