@@ -8,11 +8,19 @@ MAX_NEGATIVE = 1_000
 MAX_THREADS = 1_024
 MAX_WORKERS = 256  # of a cluster, whose every pair exchanges rows
 MAX_EPOCHS = 100_000
+MAX_RANKING_INPUTS = 32_768  # numbers in a window of the ranking network; the paper's has 550
 MAX_IMPORTED_NGRAM = 100  # characters, in a fastText model
 MAX_CELL_LENGTH = 1 << 28  # characters, in a table
 MAX_JSON_LENGTH = 1 << 28  # characters, in a file that is one JSON value and so cannot be streamed
 MAX_QUESTIONS = 10_000_000  # made from one list of pairs; all of BATS makes 98,000
 MAX_MAPPED_WORDS = 100_000  # on a report's map
+MAX_NEIGHBOURS = 100  # among which a synonym may stand
+
+MAX_EQUATION_LENGTH = 300  # characters, in each string of an analogy to solve
+MAX_STEM = 100  # characters that clustered pairs must share
+MAX_CANDIDATES = 200_000_000  # pairs of pairs that make the same change. This many give a gigabyte or two of clusters
+MAX_GROUP = 40_000  # pairs that make one change. Their links take 400 MB
+MAX_PAIRS_AT_ONCE = 40_000_000  # in one step of clustering
 
 MAX_ORDER = 32  # of a language model
 MAX_TOKENS = MAX_NGRAMS = 2_000_000_000  # a language model numbers both in 32 bits
@@ -23,6 +31,7 @@ MAX_CACHE = 4_096  # words
 MAX_WEIGHTS = 200_000_000  # outside the word vectors
 
 MAX_TAGS = 4_000  # of one tagging task; the time for each word grows with their square
+MAX_ROLE_DISTANCE = 100  # words from a predicate. Beyond that, no role is sought
 
 MAX_SENTENCE_TOKENS = 2_500  # two of this length have a distance matrix of 100 MB
 MAX_SENTENCE_LENGTH = 50_000  # characters. Each is compared with each of the other sentence's

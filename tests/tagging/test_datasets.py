@@ -1,7 +1,8 @@
 import pytest
 
 from ruisui.errors import InputError
-from ruisui.tagging.datasets import Example, read
+from ruisui.tagging.datasets import Example
+from ruisui.tagging.reading import read
 from ruisui.tagging.tasks import Task, group, match
 
 CLEAN = "# SYM O\n10 NUM B-SUM\npounds NOUN I-SUM\n\n#tag X O\nParis PROPN B-LOC\n"

@@ -10,7 +10,7 @@ from ruisui.tagging.likelihood import path_loss
 from ruisui.tagging.network import Frames, Layout, Network, shapes
 from ruisui.tagging.spans import spans_of, tags_of
 from ruisui.tagging.tasks import Task
-from ruisui.tagging.viterbi import best_paths
+from ruisui.tagging.viterbi import best_paths, padded
 
 TASKS = [Task("t", "tags", list("abcde")), Task("s", "spans", ["X"]), Task("r", "roles", ["A", "V"])]
 LENGTHS = [3, 1, 5, 2, 4]
@@ -34,14 +34,14 @@ def test_viterbi_equals_enumeration(task):
     scores, transitions = problem(task, 10 * sum(LENGTHS))
     each = (totals(part, transitions) for part in np.split(scores, np.cumsum(10 * LENGTHS)[:-1]))
     expected = np.concatenate([paths[total.argmax()] for paths, total in each])
-    np.testing.assert_array_equal(best_paths(scores, transitions, Layout.of(10 * LENGTHS)), expected)
+    np.testing.assert_array_equal(best_paths(scores, padded(transitions), *Layout.of(10 * LENGTHS)), expected)
 
 
 @pytest.mark.parametrize(("task", "rows"), [(TASKS[0], 16), (TASKS[1], 32)])  # lanes of one word, and of two
 def test_the_likelihood_and_its_gradients_equal_enumeration(task, rows):
     scores, transitions = problem(task, rows)
     layout, counted = Layout.of(LENGTHS, rows), np.arange(rows) < sum(LENGTHS)
-    path = best_paths(-scores, transitions, layout) * counted
+    path = best_paths(-scores, padded(transitions), *layout) * counted
 
     def enumerated(scores, transitions):
         loss = 0
@@ -75,7 +75,8 @@ def test_training_and_tagging_run_one_network_and_sentences_stay_apart(architect
     x = random.normal(size=(12, 128)).astype("f")
 
     def scores(network, x, lengths, frames):
-        return network.score(network.relate(network.encode(x, Layout.of(lengths)), Frames.of(frames), task), task)
+        encoded = network.encode(network.embed(x), Layout.of(lengths))
+        return network.score(network.relate(encoded, Frames.of(frames), task), task)
 
     plain, frames = Network(weights, architecture), [(0, 5, 1), (5, 12, 11), (5, 12, 7)]
     together = scores(plain, x, [5, 7], frames)

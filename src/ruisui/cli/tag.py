@@ -58,7 +58,7 @@ def train(
     """Train one tagger for all the tasks in the files."""
     from ruisui import store, tagging
     from ruisui.files import check_not_input
-    from ruisui.tagging.datasets import Source
+    from ruisui.tagging.reading import Source
     from ruisui.tagging.saving import KIND
 
     for each in files + (valid or []):

@@ -15,10 +15,13 @@ from ruisui.neural.dropout import dropout
 from ruisui.neural.products import dot
 from ruisui.neural.step import Rows
 from ruisui.tagging.datasets import PREDICATES, Dataset
+from ruisui.tagging.layers import LEAST_VARIANCE
 from ruisui.tagging.likelihood import path_loss
-from ruisui.tagging.network import Architecture, Array, Frames, Layout, Network
+from ruisui.tagging.network import DROPOUT, Architecture, Array, Frames, Layout, Network
 from ruisui.tagging.spans import OUTSIDE
 from ruisui.tagging.tasks import Task
+
+_TABLE_DROPOUT = 0.3
 
 
 class Inputs(NamedTuple):
@@ -54,7 +57,7 @@ class TaskLoss:
 
     def __call__(self, weights: Mapping[str, Array], rows: Rows, inputs: Inputs) -> tuple[jax.Array, jax.Array]:
         network, layout = TrainingNetwork(weights, self.architecture, self.noise, inputs.seed), inputs.layout
-        x = network.encode(network.embed(rows["words"][0], rows["affixes"][0], inputs.vectors), layout)
+        x = network.encode(network.embed(network.look_up(rows["words"][0], rows["affixes"][0], inputs.vectors)), layout)
         if inputs.frames:
             x, layout = network.relate(x, inputs.frames, self.task), inputs.frames.layout
         scores, transitions = network.score(x, self.task), network.transitions(self.task)
@@ -68,8 +71,20 @@ class TrainingNetwork(Network):
     seed: Array
     _layers: Iterator[int] = field(default_factory=count)
 
-    def multiply(self, x: Array, matrix: Array) -> Array:
-        return dot(x, matrix)
+    def embed(self, rows: Array) -> Array:
+        return self.affine("embedding", rows)
+
+    def look_up(self, words: Array, affixes: Array, vectors: Array) -> Array:
+        learned = self.thin(jnp.hstack([words, affixes.sum(axis=1)]), _TABLE_DROPOUT)
+        return jnp.hstack([learned, self.thin(vectors, DROPOUT)])
+
+    def affine(self, name: str, x: Array) -> Array:
+        return dot(x, self.weights[name]) + self.weights[f"{name}.bias"]
+
+    def residual(self, name: str, x: Array, layout: Layout, step: int, dropout: float) -> Array:
+        scaled = x * (jnp.vecdot(x, x)[:, None] / x.shape[1] + LEAST_VARIANCE) ** -0.5
+        windows = self.windows(self.thin(scaled, dropout), layout, (-step, 0, step))
+        return x + jnp.maximum(self.affine(name, windows), 0)
 
     def thin(self, x: Array, share: float) -> Array:
         return dropout(x, min(share * self.noise, 0.55), self.seed, next(self._layers))

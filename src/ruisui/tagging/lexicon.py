@@ -5,14 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.tagging.pretrained import Pretrained
+from ruisui.tagging.pretrained import STEPS, Pretrained
 from ruisui.text.spelling import fold, lower
 
 UNKNOWN = 0  # the row of any word or affix that has none of its own
@@ -59,17 +59,21 @@ class Lexicon:
         return isinstance(form, str) and _key(fold(form)) in self._word_rows
 
     def rows(self, forms: Iterable[str]) -> Ids:
-        return _look_up(self._word_rows, (_key(fold(form)) for form in forms))
+        return np.array([self._word_rows.get(_key(fold(form)), UNKNOWN) for form in forms], np.int32)
+
+    def all_rows(self, forms: Sequence[str]) -> Ids:
+        """For each word: its own row, those of its affixes, and that of its pretrained vector."""
+        rows = []
+        for form in map(fold, forms):
+            key = _key(form)
+            rows.append(self._word_rows.get(key, UNKNOWN))
+            rows += map(self._affix_rows.get, _affixes(form, key), repeat(UNKNOWN))
+            rows.append(self.pretrained.row(form))
+        return np.array(rows, np.int32).reshape(len(forms), -1)
 
     def entries(self, forms: Sequence[str]) -> Entries:
-        folded = [fold(form) for form in forms]
-        keys = [_key(form) for form in folded]
-        affixes = _look_up(self._affix_rows, chain.from_iterable(map(_affixes, folded, keys)))
-        return Entries(_look_up(self._word_rows, keys), affixes.reshape(len(keys), -1), self.pretrained.of(folded))
-
-
-def _look_up(rows: dict[str, int], keys: Iterable[str]) -> Ids:
-    return np.fromiter(map(rows.get, keys, repeat(UNKNOWN)), np.int32)
+        rows = self.all_rows(forms)
+        return Entries(rows[:, 0], rows[:, 1:-1], self.pretrained.codes[rows[:, -1]] * np.float32(1 / STEPS))
 
 
 def _key(form: str) -> str:
@@ -77,19 +81,15 @@ def _key(form: str) -> str:
 
 
 def _affixes(form: str, key: str) -> tuple[str, ...]:
-    shape = _RUN.sub(_twice, form.translate(_CLASSES))
     marked = f"<<<<{key}>>>>"  # so that a short word's affixes differ from one another
-    return (
-        f"={shape}",
-        f"^{shape[:2]}",
-        *(marked[3:5], marked[-5:-3]),
-        *(marked[3:6], marked[3:7], marked[3:8]),
-        *(marked[-6:-3], marked[-7:-3], marked[-8:-3]),
-    )
+    letters, starts = (marked[3:5], marked[-5:-3]), (marked[3:6], marked[3:7], marked[3:8])
+    return _shapes(form.translate(_CLASSES)) + letters + starts + (marked[-6:-3], marked[-7:-3], marked[-8:-3])
 
 
-def _twice(run: re.Match[str]) -> str:
-    return run[0][:2]
+@lru_cache(4_096)
+def _shapes(classes: str) -> tuple[str, str]:
+    shape = _RUN.sub(r"\1\1", classes)
+    return f"={shape}", f"^{shape[:2]}"
 
 
 class _Classes(dict[int, str]):

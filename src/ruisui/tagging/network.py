@@ -1,15 +1,17 @@
-"""The network, written once for two array libraries: JAX trains it, and NumPy runs it with nothing to compile.
+"""The network, written once for two array libraries: JAX trains it, and NumPy and the kernels of `layers` run it.
 
 Sentences lie end to end in one array, with a row for each word.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from ruisui.arrays import Ids
+from ruisui.arrays import Floats, Ids
+from ruisui.tagging import layers
 from ruisui.tagging.tasks import Task
 
 Array: TypeAlias = Any
@@ -26,7 +28,7 @@ _POOLED = 32  # features whose max over time is taken
 _SIGNS = 64
 _FARTHEST = 24  # from a predicate; greater distances look alike
 _TRANSITION_GAIN = 4  # so that transitions learn as fast as scores, which many weights move at once
-_TABLE_DROPOUT, _DROPOUT, _ROLE_DROPOUT = 0.3, 0.2, 0.1
+DROPOUT, _ROLE_DROPOUT = 0.2, 0.1
 
 
 class Layout(NamedTuple):
@@ -38,9 +40,8 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, lengths: Sequence[int], rows: int = 0) -> Self:
         """Any more `rows` are filled with sentences of one word."""
-        sizes = np.array([*lengths, *[1] * (rows - sum(lengths))], np.int32)
-        before = np.arange(sizes.sum(), dtype=np.int32) - np.repeat(np.cumsum(sizes, dtype=np.int32) - sizes, sizes)
-        return cls(before, np.repeat(sizes, sizes) - 1 - before)
+        places = [*map(range, lengths), [0] * (rows - sum(lengths))]
+        return cls(np.fromiter(chain(*places), np.int32), np.fromiter(chain(*map(reversed, places)), np.int32))
 
 
 class Frames(NamedTuple):
@@ -65,62 +66,66 @@ class Frames(NamedTuple):
 class Network:
     weights: Mapping[str, Array]
     architecture: Architecture
-
-    def embed(self, words: Array, affixes: Array, vectors: Array) -> Array:
-        """A word out of context, from its rows of the lookup tables."""
-        xp = words.__array_namespace__()
-        learned = self.thin(xp.concat([words, affixes.sum(axis=1)], axis=1), _TABLE_DROPOUT)
-        return self._affine("embedding", xp.concat([learned, self.thin(vectors, _DROPOUT)], axis=1))
+    _panels: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def encode(self, x: Array, layout: Layout) -> Array:
         """Each word in its context. All tasks share this."""
         if self.architecture == "linear":
-            return self.thin(self._affine("window", self.windows(x, layout, _LINEAR_WINDOW)), _DROPOUT)
-        return self._convolve("shared", x, layout, _STEPS, _DROPOUT)
+            return self.thin(self.affine("window", self.windows(x, layout, _LINEAR_WINDOW)), DROPOUT)
+        return self._convolve("shared", x, layout, _STEPS, DROPOUT)
 
     def relate(self, x: Array, frames: Frames, task: Task) -> Array:
         """Each word as a predicate sees it. What depends on one word alone is computed once for the sentence."""
         xp, name = x.__array_namespace__(), task.name
         distances = xp.clip(frames.words - frames.predicates, -_FARTHEST, _FARTHEST)
         pairs = (
-            self._affine(f"{name}.word", x)[frames.words]
-            + self._affine(f"{name}.predicate", x)[frames.predicates]
+            self.affine(f"{name}.word", x)[frames.words]
+            + self.affine(f"{name}.predicate", x)[frames.predicates]
             + self.weights[f"{name}.distance"][distances + _FARTHEST]
         )
         if self.architecture == "linear":
             return pairs
         # Signs of what lies between the two, such as a comma or another verb, as differences of running sums.
-        sums = xp.cumsum(xp.maximum(self._affine(f"{name}.signs", x), 0), axis=0)
+        sums = xp.cumsum(xp.maximum(self.affine(f"{name}.signs", x), 0), axis=0)
         left, right = xp.minimum(frames.words, frames.predicates), xp.maximum(frames.words, frames.predicates)
-        pairs += self._affine(f"{name}.between", xp.tanh((sums[xp.maximum(right - 1, left)] - sums[left]) / 4))
+        pairs += self.affine(f"{name}.between", xp.tanh((sums[xp.maximum(right - 1, left)] - sums[left]) / 4))
         return self._convolve(f"{name}.frame", pairs, frames.layout, _ROLE_STEPS, _ROLE_DROPOUT)
 
     def score(self, x: Array, task: Task) -> Array:
-        return self._affine(f"{task.name}.output", x)
+        return self.affine(f"{task.name}.output", x)
 
     def transitions(self, task: Task) -> Array:
         return _TRANSITION_GAIN * self.weights[f"{task.name}.transitions"] + task.penalties
 
     def _convolve(self, name: str, x: Array, layout: Layout, steps: Sequence[int], dropout: float) -> Array:
         """A time-delay network: layers that each add to a word what they see in a window around it."""
-        xp = x.__array_namespace__()
         for layer, step in enumerate(steps):
             if layer == len(steps) - 2 and f"{name}.max" in self.weights:
-                x = x + self._affine(f"{name}.max", self.max_over_time(x[:, -_POOLED:], layout))
-            scaled = x * (xp.vecdot(x, x)[:, None] / WIDTH + 1e-3) ** -0.5
-            windows = self.windows(self.thin(scaled, dropout), layout, (-step, 0, step))
-            x = x + xp.maximum(self._affine(f"{name}.{layer}", windows), 0)
+                x = x + self.affine(f"{name}.max", self.max_over_time(x[:, -_POOLED:], layout))
+            x = self.residual(f"{name}.{layer}", x, layout, step, dropout)
         return self.thin(x, dropout)
-
-    def _affine(self, name: str, x: Array) -> Array:
-        y = self.multiply(x, self.weights[name])
-        y += self.weights[f"{name}.bias"]
-        return y
 
     # Training replaces the rest.
 
-    def multiply(self, x: Array, matrix: Array) -> Array:
-        return x @ matrix
+    def embed(self, rows: Array) -> Array:
+        """All that depends on a word alone, and so can be remembered. That includes the first layer's products."""
+        x = self.affine("embedding", rows)
+        return x if self.architecture == "linear" else np.concatenate([x, self._products("shared.0", x)], axis=1)
+
+    def affine(self, name: str, x: Array) -> Array:
+        if name not in self._panels:
+            self._panels[name] = layers.packed(self.weights[name], self.weights[f"{name}.bias"])
+        return layers.affine(x, self._panels[name], self.weights[name].shape[1])
+
+    def residual(self, name: str, x: Array, layout: Layout, step: int, dropout: float) -> Array:
+        products = x if name == "shared.0" else self._products(name, x)
+        return layers.add_window(x, products, self.weights[f"{name}.bias"][None], *layout, step)
+
+    def _products(self, name: str, x: Floats) -> Floats:
+        """Of each word with the three parts of a window's matrix."""
+        if name not in self._panels:
+            self._panels[name] = layers.packed(np.hstack(np.vsplit(self.weights[name], 3)), np.zeros(3 * WIDTH, "f"))
+        return layers.affine(x, self._panels[name], 3 * WIDTH)
 
     def thin(self, x: Array, share: float) -> Array:
         return x
@@ -159,5 +164,5 @@ def shapes(architecture: Architecture, tasks: Sequence[Task], vector_dim: int) -
 
 
 def _stack(name: str, steps: Sequence[int], pools: bool) -> dict[str, tuple[int, int]]:
-    layers = {f"{name}.{layer}": (3 * WIDTH, WIDTH) for layer in range(len(steps))}
-    return layers | ({f"{name}.max": (_POOLED, WIDTH)} if pools else {})
+    stack = {f"{name}.{layer}": (3 * WIDTH, WIDTH) for layer in range(len(steps))}
+    return stack | ({f"{name}.max": (_POOLED, WIDTH)} if pools else {})

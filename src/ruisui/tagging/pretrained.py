@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,13 +18,13 @@ from ruisui.progress import log
 from ruisui.text.spelling import fold, lower
 from ruisui.vectors import Vectors
 from ruisui.vectors.axes import principal_axes
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 _MOST_WORDS = 100_000
 _MOST_INFERRED = 200  # each takes milliseconds
 _WORDS_TO_FIT = 30_000
 _DIM = 96
-_STEPS = 24  # of a stored byte, to one standard deviation
+STEPS = 24  # of a stored byte, to one standard deviation
 _PART = re.compile(r"[^\W_]{3,}")
 
 
@@ -46,7 +46,7 @@ class Pretrained:
         inferred = dict(_infer(vectors, unknown[:_MOST_INFERRED]))
         matrix = normalise(np.nan_to_num(np.vstack([vectors.matrix[rows], *inferred.values()]), posinf=0, neginf=0))
         rarity = np.log(10 + np.array([*rows, *[len(vectors)] * len(inferred)])) / 3
-        codes = np.clip(np.rint(_STEPS * np.column_stack([_principal(matrix), rarity])), -127, 127).astype(np.int8)
+        codes = np.clip(np.rint(STEPS * np.column_stack([_principal(matrix), rarity])), -127, 127).astype(np.int8)
         words = [*(vectors.words[row] for row in rows), *inferred]
         return cls(list(map(fold, words)), np.pad(codes, ((1, 0), (0, 0))))
 
@@ -54,14 +54,11 @@ class Pretrained:
     def _rows(self) -> dict[str, int]:
         return dict(zip(reversed(self.words), count(len(self.words), -1)))  # of two that fold alike, the commoner
 
-    def of(self, forms: Sequence[str]) -> Floats:
-        rows = self._rows
-        found = [rows.get(form) or self._row(lower(form)) for form in forms] if rows else [0] * len(forms)
-        return self.codes[found] * np.float32(1 / _STEPS)
-
-    def _row(self, key: str) -> int:
+    def row(self, form: str) -> int:
         """Failing the word, its last part stands in, as for `third-quarter` or `#london`."""
-        return self._rows.get(key) or self._rows.get(["", *_PART.findall(key)][-1], 0)
+        find = self._rows.get
+        row = find(form) or find(key := lower(form), 0)
+        return row if row or key.isalpha() else find(["", *_PART.findall(key)][-1], 0)
 
 
 def _report(counts: Counter[str], known: Iterable[str]) -> None:

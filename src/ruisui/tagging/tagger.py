@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, Literal
 from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.progress import log
-from ruisui.tagging import datasets
 from ruisui.tagging.annotations import Annotation, annotate, joined
 from ruisui.tagging.columns import ColumnFile
-from ruisui.tagging.datasets import PREDICATES, Data
+from ruisui.tagging.datasets import PREDICATES
 from ruisui.tagging.decoder import Decoder, Roles
+from ruisui.tagging.detection import kind_of
+from ruisui.tagging.reading import Data, read
 from ruisui.tagging.scores import Scores
 from ruisui.tagging.style import Style
 from ruisui.tagging.tasks import Task, match
-from ruisui.tagging.writing import kind_of, tagged_columns
+from ruisui.tagging.writing import tagged_columns
 
 if TYPE_CHECKING:
     from ruisui.tagging.splitting import Splitter
@@ -37,7 +38,8 @@ class Tagger:
 
     def tag(self, sentences: Iterable[Sequence[str]], task: str | None = None) -> list[list[str]]:
         """A tag for each word of each sentence. `task` is needed if the model has several."""
-        return self.tag_all(sentences, [self._choose(task, of_roles=False).name])[0]
+        chosen = self._choose(task, of_roles=False)
+        return list(map(chosen.notation.write, self.decoder.tags(_checked(sentences), [chosen], self.threads)[0]))
 
     def tag_all(self, sentences: Iterable[Sequence[str]], tasks: Sequence[str]) -> list[list[list[str]]]:
         """`tag` for each of several tasks, with the shared layers run once."""
@@ -114,7 +116,7 @@ class Tagger:
 
     def evaluate(self, data: Data, *, encoding: str | None = None) -> dict[str, Scores]:
         """The scores of each task that `data` has tags for. Roles are scored with their predicates given."""
-        tests = match(datasets.read(data, encoding, self.tasks), list(self.tasks.values()))
+        tests = match(read(data, encoding, self.tasks), list(self.tasks.values()))
         return {task.name: self.decoder.score(dataset, task, self.threads) for task, dataset in tests.items()}
 
     def info(self) -> dict[str, Any]:
@@ -140,11 +142,15 @@ class Tagger:
 
     def names(self, *, of_roles: bool) -> list[str]:
         """The tasks of roles, or those that give each word one tag. Finding predicates is a part of roles."""
-        names = [name for name, task in self.tasks.items() if (task.kind == "roles") == of_roles]
-        return [name for name in names if name != PREDICATES or not any(t.kind == "roles" for t in self.tasks.values())]
+        return self._names[of_roles].copy()
+
+    @cached_property
+    def _names(self) -> tuple[list[str], list[str]]:
+        of_roles = [name for name, task in self.tasks.items() if task.kind == "roles"]
+        return [name for name in self.tasks if name not in of_roles and not (of_roles and name == PREDICATES)], of_roles
 
     def _choose(self, name: str | None, of_roles: bool) -> Task:
-        names = self.names(of_roles=of_roles)
+        names = self._names[of_roles]
         if name is None and len(names) == 1:
             return self.tasks[names[0]]
         if name is None or name not in self.tasks or (self.tasks[name].kind == "roles") != of_roles:

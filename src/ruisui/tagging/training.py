@@ -16,15 +16,15 @@ from ruisui.neural.loop import Job, Plan, fit
 from ruisui.neural.step import Batch, Parameters, Restraints
 from ruisui.progress import log
 from ruisui.refinement.relations import Pairs, read_pairs
-from ruisui.tagging import datasets
 from ruisui.tagging.auxiliary import PairTask, RankingTask
 from ruisui.tagging.batches import Batches
-from ruisui.tagging.datasets import PREDICATES, Data, Dataset
+from ruisui.tagging.datasets import PREDICATES, Dataset
 from ruisui.tagging.decoder import Decoder
 from ruisui.tagging.learning import TaskLoss, random_weights
 from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.network import TABLE_DIM, Architecture, Network, shapes
 from ruisui.tagging.pretrained import Pretrained
+from ruisui.tagging.reading import Data, read
 from ruisui.tagging.style import Style
 from ruisui.tagging.tagger import Tagger
 from ruisui.tagging.tasks import Task, group, match
@@ -68,11 +68,11 @@ def train(
         check_vectors(vectors)
     seed = secrets.randbits(32) if checked.seed is None else checked.seed
     reading = Reading(tokenizer=tokenizer, column=column, encoding=encoding)
-    lessons = {Task.of(dataset): dataset for dataset in group(datasets.read(data, encoding))}
+    lessons = {Task.of(dataset): dataset for dataset in group(read(data, encoding))}
     for task, dataset in lessons.items():
         log.info(f"Task '{task.name}' has {len(task.labels):,} labels, from {dataset.origin}.")
     tasks = {task.name: task for task in lessons}
-    tests = {} if valid is None else match(datasets.read(valid, encoding, tasks), list(lessons))
+    tests = {} if valid is None else match(read(valid, encoding, tasks), list(lessons))
     related = list(read_pairs(pairs, encoding))
     examples = chain.from_iterable(dataset.examples for dataset in lessons.values() if dataset.kind != "roles")
     counts = Counter(chain.from_iterable(example.words for example in examples))
@@ -149,8 +149,8 @@ class _Course:
         return (next(streams[turn][1])._replace(share=1 / len(turns)) for turn in turns)
 
     def decoder(self, learned: Parameters) -> Decoder:
-        weights = {name: np.asarray(learned.weights[name]) for name in self._shapes}
-        tables = {name: np.asarray(table) for name, table in learned.tables.items()}
+        weights = {name: np.array(learned.weights[name]) for name in self._shapes}
+        tables = {name: np.array(table) for name, table in learned.tables.items()}
         return Decoder(self._lexicon, tables, Network(weights, self._architecture))
 
     def error(self, learned: Parameters, tests: dict[Task, Dataset], threads: int) -> float:

@@ -3,38 +3,46 @@
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.jit import kernel
-from ruisui.tagging.network import Layout
+from ruisui.jit import kernel, simd
+from ruisui.jit.simd import LANES
 
 
-def best_paths(scores: Floats, transitions: Floats, layout: Layout) -> Ids:
-    """A state for each row of `scores`, which is used up. `transitions` ends with the row and column of the ends."""
-    scores[layout.before == 0] += transitions[-1, :-1]
-    scores[layout.after == 0] += transitions[:-1, -1]
-    path = np.empty(len(scores), np.int32)
-    _viterbi(scores, np.ascontiguousarray(transitions[:-1, :-1]), layout.before, path)
-    return path
+def padded(transitions: Floats) -> Floats:
+    """With rows of whole registers."""
+    rows = simd.aligned_rows(*transitions.shape)
+    rows[:, : len(rows)] = transitions
+    return rows
 
 
 @kernel
-def _viterbi(scores: Floats, transitions: Floats, before: Ids, path: Ids) -> None:
-    """Going forward it keeps only the best totals, which vectorises, and finds their sources on the way back."""
-    words, states = scores.shape
-    best = np.empty(states, np.float32)
-    for word in range(1, words):
-        if before[word]:
-            top = scores[word - 1].max()  # taken off, so that a long sentence loses no precision
-            best[:] = -np.inf
-            for source in range(states):
-                total = scores[word - 1, source] - top
-                for state in range(states):
-                    option = total + transitions[source, state]
-                    best[state] = option if option > best[state] else best[state]
-            for state in range(states):
-                scores[word, state] += best[state]
+def best_paths(scores: Floats, transitions: Floats, before: Ids, after: Ids) -> Ids:
+    """A state for each row of `scores`, which is used up. The last state of the `padded` transitions is either end.
 
+    Going forward it keeps only the best totals, which vectorises, and finds their sources on the way back.
+    """
+    words, states = scores.shape
+    best = np.empty((1, transitions.shape[1]), np.float32)
+    top = np.float32(0)  # of the last word's totals. It is taken off, so that a long sentence loses no precision
+    for word in range(words):
+        for state in range(best.shape[1]):
+            best[0, state] = -np.inf if before[word] else transitions[states, state]
+        for source in range(states if before[word] else 0):
+            total = scores[word - 1, source] - top
+            for offset in range(0, states, LANES):
+                option = simd.load(simd.address(transitions, source), offset) + total
+                old = simd.load(simd.address(best, 0), offset)
+                simd.store(simd.address(best, 0), offset, simd.if_negative(old - option, option, old))
+        top = np.float32(-np.inf)
+        for state in range(states):
+            scores[word, state] += best[0, state]
+            top = max(top, scores[word, state])
+
+    path = np.empty(words, np.int32)
     for word in range(words - 1, -1, -1):
-        if word + 1 < words and before[word + 1]:
-            for state in range(states):
-                scores[word, state] += transitions[state, path[word + 1]]
-        path[word] = scores[word].argmax()
+        following = path[word + 1] if after[word] else states
+        path[word], highest = 0, np.float32(-np.inf)
+        for state in range(states):
+            onward = scores[word, state] + transitions[state, following]
+            if onward > highest:
+                path[word], highest = state, onward
+    return path
