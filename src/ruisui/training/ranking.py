@@ -7,6 +7,7 @@ import numpy as np
 
 from ruisui.errors import InputError
 from ruisui.files import PathLike
+from ruisui.limits import MAX_RANKING_INPUTS
 from ruisui.neural.loop import Job, Plan, fit, mean_loss
 from ruisui.neural.step import Parameters
 from ruisui.neural.window import WindowNetwork
@@ -19,7 +20,6 @@ _START_SPREAD = 0.01  # small, since a rare word keeps much of its start
 _NETWORK_RATE = 0.005  # Adam's, as a share of --lr
 _MOST_GROUPS = 16
 _MOST_WORK = 10**9  # multiplications in a batch's scores, so that Ctrl-C is answered whatever the settings
-_MOST_INPUTS = 32_768  # numbers in a window; the paper's has 550
 
 
 def defaults(tokens: int, words: int) -> dict[str, Any]:
@@ -59,10 +59,10 @@ def train(corpus: EncodedCorpus, settings: Settings, checkpoint: PathLike | None
 
 
 def check(corpus: EncodedCorpus, settings: Settings) -> None:
-    if _inputs(settings) > _MOST_INPUTS:
+    if _inputs(settings) > MAX_RANKING_INPUTS:
         raise InputError(
             f"--window {settings.window} and --dim {settings.dim} give the network {_inputs(settings):,} inputs, "
-            f"and the limit is {_MOST_INPUTS:,}. Lower one of them."
+            f"and the limit is {MAX_RANKING_INPUTS:,}. Lower one of them."
         )
     if len(corpus) >= 2 * corpus.counts.sum():  # a break after every word
         raise InputError(
