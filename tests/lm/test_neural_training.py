@@ -228,3 +228,8 @@ def test_scoring_needs_no_jax(rnn):
     program = "import sys, ruisui; m = ruisui.lm.load('m'); m.score('w0'); m.generate(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout.split()
     assert not {"jax", "numba", "scipy"} & set(loaded)
+
+
+def test_without_jax_the_extra_is_named():
+    program = "import sys, ruisui; sys.modules['jax'] = None; ruisui.lm.train('no such file', method='rnn')"
+    assert "ruisui[neural]" in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr

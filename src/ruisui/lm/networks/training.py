@@ -41,7 +41,8 @@ class Trainer:
         self._method, self._chosen, self._threads = method, checked(chosen), threads
         self._rows = [read_features(each) for each in (features, valid_features) if each is not None]
 
-        from ruisui.lm.networks.fitting import fit_network  # which says how to get JAX, if it is missing
+        import ruisui.neural  # noqa: F401 (it says how to get JAX, if that is missing)
+        from ruisui.lm.networks.fitting import fit_network
 
         self._fit = partial(fit_network, vectors=vectors, checkpoint=checkpoint, threads=threads)
 
