@@ -42,15 +42,30 @@ class Mixture(LanguageModel):
         self._own_ids = [part.vocabulary.encode(self.vocabulary.words) for part in parts]
         self._shares = [_shares(ids, share) for ids, share in zip(self._own_ids, unknown_shares, strict=True)]
 
+    def _fit(self, ids: Ids) -> None:
+        """Set the weights and shares that suit these held-out lines."""
+        unknown = np.count_nonzero(ids == UNKNOWN)
+        lacked = (np.count_nonzero(own[ids] == UNKNOWN) for own in self._own_ids)
+        self.unknown_shares = [float((unknown + 1) / (tokens + 2)) for tokens in lacked]  # Laplace's rule
+        self._shares = list(map(_shares, self._own_ids, self.unknown_shares))
+        logs = self._part_logs(ids)
+        self.weights, mean_log = _likeliest_weights(logs)
+        alone, mixed = perplexity(logs.mean(axis=1, dtype=np.float64)).tolist(), float(perplexity(mean_log))
+        self.history |= {"valid_perplexity": mixed, "part_perplexities": alone}
+        log.info(
+            f"Fitted the weights on {len(ids):,} tokens. Their perplexity is {mixed:,.2f}, which is "
+            f"{max(1 - mixed / min(alone), 0):.1%} below that of the best part."
+        )
+
     def info(self) -> dict[str, Any]:
         return {**super().info(), "parts": [part.history.get("method") for part in self.parts], "weights": self.weights}
 
     def log_probabilities(self, ids: Ids) -> Floats:
-        scaled, scale = _scaled(self.part_logs(ids))
+        scaled, scale = _scaled(self._part_logs(ids))
         mixed = sum(weight * row for weight, row in zip(self.weights, scaled, strict=True))
         return np.asarray(np.log10(np.maximum(mixed, np.finfo(np.float64).tiny)) + scale, np.float32)
 
-    def part_logs(self, ids: Ids) -> Floats:
+    def _part_logs(self, ids: Ids) -> Floats:
         """A row of log probabilities for each part, over the whole vocabulary."""
         parts = zip(self.parts, self._own_ids, self._shares, strict=True)
         return np.array([part.log_probabilities(own[ids]) + np.log10(shares[ids]) for part, own, shares in parts])
@@ -74,29 +89,16 @@ def mix(
     """Interpolate models, with the weights that make the held-out text `valid` likeliest, or with given `weights`."""
     if len(parts) < 2 or not all(isinstance(part, LanguageModel) for part in parts):
         raise InputError(f"A mixture takes two or more models, not {parts!r:.80}. In Python, open each with lm.load.")
-    if valid is None and weights is not None:
-        return Mixture(parts, weights, [0.5] * len(parts), {"method": "mixture"})
-    if valid is None or weights is not None:
+    if (valid is None) == (weights is None):
         raise InputError("Give either --valid, a held-out text to fit the weights on, or --weights.")
+    even = [0.5] * len(parts)
+    mixture = Mixture(parts, even if weights is None else weights, even, {"method": "mixture"})
+    if valid is not None:
+        from ruisui.lm.scoring import read_whole
+        from ruisui.text.sources import Sources
 
-    from ruisui.lm.scoring import read_whole
-    from ruisui.text.sources import Sources
-
-    vocabulary, sources = _union(parts), Sources(valid, Reading(encoding=encoding, column=column))
-    ids = read_whole(vocabulary, sources, threads, "--valid").ids
-    counts = np.bincount(ids, minlength=len(vocabulary))
-    lacked = [int(counts[part.vocabulary.encode(vocabulary.words) == UNKNOWN].sum()) for part in parts]
-    shares = [(int(counts[UNKNOWN]) + 1) / (tokens + 2) for tokens in lacked]  # Laplace's rule
-
-    mixture = Mixture(parts, [1] * len(parts), shares, {"method": "mixture"})
-    logs = mixture.part_logs(ids)
-    mixture.weights, mean_log = _fit(logs)
-    alone, mixed = perplexity(logs.mean(axis=1, dtype=np.float64)).tolist(), float(perplexity(mean_log))
-    mixture.history |= {"valid_perplexity": mixed, "part_perplexities": alone}
-    log.info(
-        f"Fitted the weights on {counts.sum():,} tokens. Their perplexity is {mixed:,.2f}, which is "
-        f"{max(1 - mixed / min(alone), 0):.1%} below that of the best part."
-    )
+        sources = Sources(valid, Reading(encoding=encoding, column=column))
+        mixture._fit(read_whole(mixture.vocabulary, sources, threads, "--valid").ids)
     return mixture
 
 
@@ -125,7 +127,7 @@ def _scaled(logs: Floats) -> tuple[NDArray[np.float64], Floats]:
     return np.exp(np.multiply(logs - highest, LN_10, dtype=np.float64)), highest
 
 
-def _fit(logs: Floats) -> tuple[list[float], float]:
+def _likeliest_weights(logs: Floats) -> tuple[list[float], float]:
     """Expectation maximisation. Returns the weights, and the mean log probability under them."""
     scaled, scale = _scaled(logs)
     weights = np.full(len(logs), 1 / len(logs))
