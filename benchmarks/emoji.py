@@ -78,8 +78,8 @@ def main(data, shown):
     shuffled = np.random.default_rng(0).permutation(rows)
     print_rows(
         [
-            {"model": "with pictures", "perplexity": model.evaluate_given(names, rows).perplexity, **recall},
-            {"model": "with the wrong pictures", "perplexity": model.evaluate_given(names, shuffled).perplexity},
+            {"model": "with pictures", "perplexity": model.evaluate(names, features=rows).perplexity, **recall},
+            {"model": "with the wrong pictures", "perplexity": model.evaluate(names, features=shuffled).perplexity},
             {"model": "trained without, and chance", "perplexity": blind.evaluate(names).perplexity, **chance},
         ]
     )

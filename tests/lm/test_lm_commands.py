@@ -76,8 +76,13 @@ def test_bad_input_exits_with_one_message(cli, arguments, message):
     assert len(outcome.err.splitlines()) == 1
 
 
-def test_predicting_loads_no_numba():
-    program = (
-        "import sys, ruisui; m = ruisui.lm.load('m'); m.predict(); m.generate(); assert 'numba' not in sys.modules"
-    )
+def test_numba_is_loaded_only_for_much_work():
+    program = """
+import sys, ruisui
+model = ruisui.lm.load("m")
+model.predict(), model.generate(), model.score("w0"), model.evaluate("test.txt"), model.score_lines("test.txt")
+assert "numba" not in sys.modules
+[model.score("w0") for _ in range(2_000)]
+assert "numba" in sys.modules
+"""
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -165,6 +165,16 @@ def test_a_model_comes_back_from_its_file(models, kind, held_out, tmp_path):
         loaded.export(tmp_path / "m.arpa")
 
 
+def test_one_row_of_features_may_be_in_a_file(models, tmp_path):
+    for row in [1, -2, 0.5], [[1, -2, 0.5]]:
+        np.save(tmp_path / "row.npy", row)
+        assert models["log-bilinear"].given(tmp_path / "row.npy").predict() == models["given features"].predict()
+    with pytest.raises(InputError, match="2 rows, and one is needed"):
+        models["log-bilinear"].given(np.ones((2, 3)))
+    with pytest.raises(InputError, match="takes no features"):
+        models["lstm"].score_lines(["w0"], features=np.ones((1, 3)))
+
+
 def test_a_model_given_features_is_not_saved_without_them(models, tmp_path):
     with pytest.raises(OutputError, match="came from"):
         models["given features"].save(tmp_path / "m")
@@ -238,4 +248,4 @@ def test_bad_features_are_refused(models, tmp_path, content, message):
     path = tmp_path / "f.npy"
     path.write_bytes(content) if isinstance(content, bytes) else np.save(path, content)
     with pytest.raises(InputError, match=message):
-        models["log-bilinear"].evaluate_given(["w0", "w3"], path)
+        models["log-bilinear"].evaluate(["w0", "w3"], features=path)

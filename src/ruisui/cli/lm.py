@@ -37,10 +37,8 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Give the perplexity of a text. Line ends count as tokens, and blank lines do not."""
-    if features:
-        result = _multimodal(model).evaluate_given(text, features, encoding=encoding, column=column, threads=threads)
-    else:
-        result = _load(model, encoding).evaluate(text, encoding=encoding, column=column, threads=threads)
+    loaded = _multimodal(model) if features else _load(model, encoding)
+    result = loaded.evaluate(text, features=features, encoding=encoding, column=column, threads=threads)
     if json:
         print_json(result._asdict())
         return
@@ -81,10 +79,8 @@ def score(
             )
             _print_rows(("line", "word", "log10", "unknown"), rows)
         return
-    if features:
-        scores = _multimodal(model).score_lines_given(text, features, encoding=encoding, column=column, threads=threads)
-    else:
-        scores = _load(model, encoding).score_lines(text, encoding=encoding, column=column, threads=threads)
+    loaded = _multimodal(model) if features else _load(model, encoding)
+    scores = loaded.score_lines(text, features=features, encoding=encoding, column=column, threads=threads)
     header = ("log10", "perplexity", "tokens", "unknown")
     columns = zip(*(getattr(scores, name).data for name in header), strict=True)
     if json:

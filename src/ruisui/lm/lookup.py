@@ -1,4 +1,4 @@
-"""Finding n-grams in the trie.
+"""Finding n-grams in the trie, as `search.py` does, but several times as fast.
 
 Nearly every read here misses the cache. So a window of searches advances in step, each asking for its next read a
 round ahead, and no branch depends on what was read.
@@ -9,9 +9,8 @@ import numpy as np
 from ruisui.arrays import Floats, Ids
 from ruisui.jit import kernel
 from ruisui.jit.prefetch import prefetch
+from ruisui.lm.trie import ABSENT
 from ruisui.lm.vocabulary import END
-
-ABSENT = -1
 
 _WINDOW = 512  # tokens; their searches stay in the first-level cache
 _SIGN = 31  # shifting by this gives all ones for a negative number, and otherwise 0
@@ -70,6 +69,8 @@ def score(order: int, starts: Ids, backoffs: Floats, words: Ids, logs: Floats, i
             longest[i], weights[i], places[i], contexts[i], wanted[i] = word, 0, i, previous, word
             previous = word
         for _ in range(1, order):
+            if not active:
+                break
             found = extend(starts, words, contexts[:active], wanted[:active])
             for i in range(active):
                 contexts[i] &= found[i] >> _SIGN  # only a failed search needs its context's weight

@@ -1,7 +1,7 @@
 """What every language model does. A kind of model supplies two methods, and the rest follows from them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.lm import sampling
-from ruisui.lm.results import Evaluation, LineScores, Prediction, WordScore
+from ruisui.lm.results import Evaluation, LineScores, Prediction, WordScore, word_scores
 from ruisui.lm.vocabulary import END_MARK, Vocabulary
 from ruisui.text.reading import Corpus, Document, Reading
 
 if TYPE_CHECKING:
+    from ruisui.lm.networks.features import Features
     from ruisui.vectors import Vectors
 
 
@@ -22,6 +23,7 @@ class LanguageModel(ABC):
     """Scores are base-10 logarithms, as in ARPA files. Each line is scored alone, and its end is a token.
 
     A `sentence` is a string or a list of tokens. A `text` is a corpus: a path, or an iterable of sentences.
+    `features` are for a model that was trained with some, and have a row for each line with a word.
     """
 
     def __init__(self, vocabulary: Vocabulary, history: Mapping[str, Any]) -> None:
@@ -39,6 +41,10 @@ class LanguageModel(ABC):
     def distribution(self, line: Ids) -> Floats:
         """The probability of each word of the vocabulary after the ids that begin a line, in a new array."""
 
+    def scorer(self, features: "Features") -> Callable[[Ids], Floats]:
+        """`log_probabilities` for the lines that go with these rows."""
+        raise InputError("This model takes no features. Train one with --method log-bilinear --features FILE.")
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.history.get('method')}, {len(self.vocabulary):,} words>"
 
@@ -54,16 +60,22 @@ class LanguageModel(ABC):
     def score_words(self, sentence: Document) -> list[WordScore]:
         """The log probability of each word of one sentence, and of its end."""
         words = [*self.vocabulary.split(sentence), END_MARK]
-        logs = self.log_probabilities(self.vocabulary.encode(words)).tolist()
-        return [WordScore(word, log, word not in self.vocabulary.index) for word, log in zip(words, logs, strict=True)]
+        logs, index = self.log_probabilities(self.vocabulary.encode(words)), self.vocabulary.index
+        return list(word_scores(words, logs, [word not in index for word in words]))
 
     def score_lines(
-        self, text: Corpus, *, encoding: str | None = None, column: str | None = None, threads: int = 0
+        self,
+        text: Corpus,
+        *,
+        features: "Features | None" = None,
+        encoding: str | None = None,
+        column: str | None = None,
+        threads: int = 0,
     ) -> LineScores:
         """A score for each line of a file, row of a table or item of a list, blank or not."""
         from ruisui.lm import scoring
 
-        return scoring.score_lines(self, text, Reading(encoding=encoding, column=column), threads)
+        return scoring.score_lines(self, text, features, Reading(encoding=encoding, column=column), threads)
 
     def score_lines_by_word(
         self, text: Corpus, *, encoding: str | None = None, column: str | None = None, threads: int = 0
@@ -74,12 +86,18 @@ class LanguageModel(ABC):
         return scoring.score_words(self, text, Reading(encoding=encoding, column=column), threads)
 
     def evaluate(
-        self, text: Corpus, *, encoding: str | None = None, column: str | None = None, threads: int = 0
+        self,
+        text: Corpus,
+        *,
+        features: "Features | None" = None,
+        encoding: str | None = None,
+        column: str | None = None,
+        threads: int = 0,
     ) -> Evaluation:
         """The perplexity of a text. It is read as a training corpus is, so blank lines do not count."""
         from ruisui.lm import scoring
 
-        return scoring.evaluate(self, text, Reading(encoding=encoding, column=column), threads)
+        return scoring.evaluate(self, text, features, Reading(encoding=encoding, column=column), threads)
 
     def predict(self, start: Document = "", k: int = 10) -> list[Prediction]:
         """The likeliest words after the start of a sentence."""

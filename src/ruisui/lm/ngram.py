@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
+from ruisui.lm import search, warmup
 from ruisui.lm.model import LanguageModel
+from ruisui.lm.results import LN_10
 from ruisui.lm.trie import Trie
 from ruisui.lm.vocabulary import END, Vocabulary
 
@@ -28,26 +30,31 @@ class NgramModel(LanguageModel):
         return {**super().info(), "order": self.order, "ngrams": list(self.trie.sizes)}
 
     def log_probabilities(self, ids: Ids) -> Floats:
-        return self._kernel(np.ascontiguousarray(ids, np.int32))
+        ids = np.ascontiguousarray(ids, np.int32)
+        warmup.spend(len(ids))
+        return self._kernel(ids) if warmup.is_over() else search.score(self.trie, ids)
 
     @cached_property
     def _kernel(self) -> Callable[[Ids], Floats]:
-        from ruisui.lm import lookup  # here, since predicting needs no Numba
+        from ruisui.lm import lookup  # here, since it loads Numba
 
         trie = self.trie
         return partial(lookup.score, self.order, trie.starts, trie.backoffs, trie.words, trie.logs)
 
     def distribution(self, line: Ids) -> Floats:
         trie, history = self.trie, [END, *line[-self.order :].tolist()]
-        logs = trie.logs[: len(self.vocabulary)].copy()
-        for length in range(1, min(self.order - 1, len(history)) + 1):
-            if (context := self._find(history[-length:])) is not None:
-                ngrams = slice(*trie.starts[context : context + 2])
-                logs += trie.backoffs[context]
-                logs[trie.words[ngrams]] = trie.logs[ngrams]
-        logs *= np.log(10)
-        np.exp(logs, out=logs)
-        return logs
+        found = (self._find(history[-length:]) for length in range(1, min(self.order - 1, len(history)) + 1))
+        contexts = [context for context in found if context is not None]
+        backoffs = trie.backoffs[contexts]
+        probabilities = self._unigrams * np.exp(LN_10 * backoffs.sum())
+        for longer, context in enumerate(contexts, 1):
+            ngrams = slice(*trie.starts[context : context + 2])
+            probabilities[trie.words[ngrams]] = np.exp(LN_10 * (trie.logs[ngrams] + backoffs[longer:].sum()))
+        return probabilities
+
+    @cached_property
+    def _unigrams(self) -> Floats:
+        return np.exp(LN_10 * self.trie.logs[: len(self.vocabulary)])
 
     def _find(self, ids: list[int]) -> int | None:
         ngram, words = ids[0], self.trie.words

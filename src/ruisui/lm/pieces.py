@@ -10,9 +10,7 @@ import numpy as np
 from ruisui.arrays import Bytes, Counts, Hashes, Ids
 from ruisui.jit import inline, kernel
 from ruisui.jit.prefetch import prefetch
-from ruisui.lm.vocabulary import END
-
-MISSING, UNSURE, SKIPPED = -1, -2, -3
+from ruisui.lm.vocabulary import END, MISSING, SKIPPED, UNSURE
 
 _NEWLINE = ord("\n")
 _AHEAD = 16  # pieces

@@ -1,13 +1,15 @@
 """What a language model answers."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ruisui.arrays import Counts
+from ruisui.arrays import Counts, Floats
 
 LN_10 = math.log(10)
 
@@ -18,6 +20,11 @@ class WordScore(NamedTuple):
     word: str  # as the tokeniser gave it, even if it was scored as `<unk>`
     log10: float
     unknown: bool
+
+
+def word_scores(words: Iterable[str], logs: Floats, unknown: Iterable[bool]) -> Iterator[WordScore]:
+    """In a third of the time that calling `WordScore` takes."""
+    return map(tuple.__new__, repeat(WordScore), zip(words, logs.tolist(), unknown, strict=True))
 
 
 class Prediction(NamedTuple):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ruisui.lm.model import LanguageModel
 
 _BLOCK = 512  # words
+_SHARPEST = 1e30  # power, which must fit in 32 bits
 
 
 def predict(model: "LanguageModel", start: Document, k: int) -> list[Prediction]:
@@ -50,11 +51,14 @@ def generate(
 def _draw(probabilities: Floats, temperature: float, random: np.random.Generator) -> int:
     if not temperature or not probabilities.any():
         return int(probabilities.argmax())
-    weights = probabilities.astype(np.float64)
+    weights = probabilities
     if temperature != 1:
-        weights = (weights / weights.max()) ** (1 / temperature)
+        weights = np.power(weights / weights.max(), min(1 / temperature, _SHARPEST))
     # A block first and then a word in it, since a running sum over the whole vocabulary is slow.
-    blocks = np.add.reduceat(weights, np.arange(0, len(weights), _BLOCK))
-    first = _BLOCK * int(random.choice(len(blocks), p=blocks / blocks.sum()))
-    block = weights[first : first + _BLOCK]
-    return first + int(random.choice(len(block), p=block / block.sum()))
+    first = _BLOCK * _pick(np.add.reduceat(weights, np.arange(0, len(weights), _BLOCK)), random)
+    return first + _pick(weights[first : first + _BLOCK], random)
+
+
+def _pick(weights: Floats, random: np.random.Generator) -> int:
+    totals = weights.cumsum(dtype=np.float64)
+    return int(totals.searchsorted(random.random() * totals[-1], side="right"))

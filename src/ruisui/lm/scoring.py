@@ -1,7 +1,7 @@
 """Scoring a whole text with any model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.lm.batches import Batch, Outcome, map_batches
 from ruisui.lm.model import LanguageModel
-from ruisui.lm.results import Evaluation, LineScores, WordScore, perplexity
+from ruisui.lm.networks.features import Features
+from ruisui.lm.results import Evaluation, LineScores, WordScore, perplexity, word_scores
 from ruisui.lm.vocabulary import Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Corpus, Reading
@@ -21,11 +22,20 @@ from ruisui.text.sources import Rows, Sources
 _LIBRARIES = ThreadpoolController()
 
 
-def evaluate(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> Evaluation:
+def evaluate(
+    model: LanguageModel, text: Corpus, features: Features | None, reading: Reading, threads: int
+) -> Evaluation:
     def scored(batch: Batch) -> list[float]:
-        return sums(batch, model.log_probabilities(batch.ids))
+        return _sums(batch, model.log_probabilities(batch.ids))
 
-    return summarise(_all_batches(scored, model.vocabulary, Sources(text, reading), threads, "its path"))
+    if features is not None:
+        return _summarise([_sums(*_with_features(model, Rows(text, reading), features, threads))])
+    return _summarise(_all_batches(scored, model.vocabulary, Sources(text, reading), threads, "its path"))
+
+
+def _with_features(model: LanguageModel, lines: Rows, features: Features, threads: int) -> tuple[Batch, Floats]:
+    log_probabilities, batch = model.scorer(features), read_whole(model.vocabulary, lines, threads)
+    return batch, log_probabilities(batch.ids)
 
 
 def read_whole(vocabulary: Vocabulary, sources: Sources, threads: int, option: str = "its path") -> Batch:
@@ -48,32 +58,36 @@ def _gather(outcomes: Iterator[Outcome]) -> list[Outcome]:
 
 
 def record_held_out(model: LanguageModel, held_out: Batch, logs: Floats) -> None:
-    result = summarise([sums(held_out, logs)])
+    result = _summarise([_sums(held_out, logs)])
     model.history["valid_perplexity"] = result.perplexity
     log.info(f"The held-out text has perplexity {result.perplexity:,.2f}, and {result.unknown:,} unknown words.")
 
 
-def sums(batch: Batch, logs: Floats) -> list[float]:
+def _sums(batch: Batch, logs: Floats) -> list[float]:
     wide = logs.astype(np.float64)
     return [wide.sum(), wide[batch.unknown].sum(), len(logs), batch.unknown.sum(), len(batch.line_starts)]
 
 
-def summarise(batches: Sequence[list[float]]) -> Evaluation:
+def _summarise(batches: Sequence[list[float]]) -> Evaluation:
     total, of_unknown, tokens, unknown, lines = np.sum(batches, axis=0).tolist()
     overall, known = perplexity([total / tokens, (total - of_unknown) / (tokens - unknown)]).tolist()
     return Evaluation(overall, int(tokens), int(unknown), known, int(lines), total)
 
 
-def score_lines(model: LanguageModel, text: Corpus, reading: Reading, threads: int) -> LineScores:
+def score_lines(
+    model: LanguageModel, text: Corpus, features: Features | None, reading: Reading, threads: int
+) -> LineScores:
     def columns(batch: Batch) -> tuple[NDArray[Any], ...]:
-        return by_line(batch, model.log_probabilities(batch.ids))
+        return _by_line(batch, model.log_probabilities(batch.ids))
 
+    if features is not None:
+        return LineScores(*_by_line(*_with_features(model, Rows(text, reading), features, threads)))
     no_lines = np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64)
     batches = _gather(map_batches(columns, model.vocabulary, Rows(text, reading), threads))
     return LineScores(*map(np.concatenate, zip(no_lines, *batches, strict=True)))
 
 
-def by_line(batch: Batch, logs: Floats) -> tuple[NDArray[Any], ...]:
+def _by_line(batch: Batch, logs: Floats) -> tuple[NDArray[Any], ...]:
     """The columns of `LineScores`."""
     starts = batch.line_starts
     totals = np.add.reduceat(logs, starts, dtype=np.float64)
@@ -88,6 +102,6 @@ def score_words(model: LanguageModel, text: Corpus, reading: Reading, threads: i
         words = list(map(model.vocabulary.words.__getitem__, batch.ids.tolist()))
         for place, word in zip(np.flatnonzero(batch.unknown).tolist(), batch.unknown_words, strict=True):
             words[place] = word
-        for start, stop in pairwise([*batch.line_starts.tolist(), len(words)]):
-            line = slice(start, stop)
-            yield list(map(WordScore, words[line], logs[line].tolist(), batch.unknown[line].tolist()))
+        scores = word_scores(words, logs, batch.unknown.tolist())
+        for length in np.diff(batch.line_starts, append=len(words)).tolist():
+            yield list(islice(scores, length))

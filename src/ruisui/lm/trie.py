@@ -11,6 +11,8 @@ from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.limits import MAX_LOG, MAX_NGRAMS, MAX_ORDER
 
+ABSENT = -1  # the number of an n-gram that the trie lacks
+
 
 class Level(NamedTuple):
     """One order, with its n-grams numbered from 0. The first two arrays go by context, the others by n-gram."""

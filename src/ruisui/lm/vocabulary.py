@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
@@ -24,12 +24,18 @@ if TYPE_CHECKING:
 
 START_MARK, END_MARK, UNKNOWN_MARK = MARKS = ("<s>", "</s>", "<unk>")
 END, UNKNOWN = 0, 1
+MISSING, UNSURE, SKIPPED = -1, -2, -3  # while text is encoded: not a word here, yet to be tokenised, and passed over
 
-_MARK = re.compile(rf"(?<![^\0- ])({'|'.join(MARKS)})(?![^\0- ])")
+_MARK = re.compile(r"(<(?<![^\0- ]<)(?:s|/s|unk)>)(?![^\0- ])")  # between spaces; the `<` comes first for speed
 
 
 def line_starts(ids: Ids) -> Counts:
     return np.flatnonzero(np.append(True, ids[:-1] == END))
+
+
+def check_ids(ids: Ids, words: int) -> None:
+    if ids.min(initial=0) < 0 or ids.max(initial=0) >= words:
+        raise IndexError("A word's id is outside the vocabulary.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +52,13 @@ class Vocabulary:
 
     @cached_property
     def encoder(self) -> "Encoder":
-        from ruisui.lm.encoder import Encoder  # here, since it loads Numba
+        from ruisui.lm.encoder import Encoder  # which imports this module
 
         return Encoder(self)
 
-    def encode(self, words: Iterable[str]) -> Ids:
+    def encode(self, words: Sequence[str]) -> Ids:
         """The id of each word, or `UNKNOWN`."""
-        return np.fromiter(map(self.index.get, words, repeat(UNKNOWN)), np.int32)
+        return np.fromiter(map(self.index.get, words, repeat(UNKNOWN)), np.int32, len(words))
 
     def split(self, sentence: Document) -> list[str]:
         """The words of one text or token list."""
@@ -61,9 +67,14 @@ class Vocabulary:
         elif "<" not in sentence:
             return self.tokenizer(sentence)
         else:
-            parts = _MARK.split(sentence)
-            words = [word for part in parts for word in ([part] if part in MARKS else self.tokenizer(part))]
+            words = self.split_around_marks(sentence, self.tokenizer)
         return [word for word in words if word and word not in (START_MARK, END_MARK)]
+
+    def split_around_marks(self, text: str, split: Callable[[str], list[str]]) -> list[str]:
+        """`split(text)`, but with each mark whole."""
+        if self.tokenizer.is_verbatim:
+            return split(text)
+        return [word for part in _MARK.split(text) for word in ([part] if part in MARKS else split(part))]
 
     def _listed(self, tokens: object) -> list[str]:
         items = list(tokens) if isinstance(tokens, Iterable) and not isinstance(tokens, bytes) else [None]

@@ -91,10 +91,9 @@ def _copy(source: Bytes, start: int, stop: int, target: Bytes, at: int) -> int:
 
 
 @kernel
-def contexts_of(starts: Ids, ngrams: Ids) -> Ids:
-    """The context of each of these n-grams of a trie, which are in order and are not unigrams."""
+def contexts_of(starts: Ids, ngrams: Ids, context: int) -> Ids:
+    """The context of each of these n-grams of a trie, which are in order. `context` is that of the first."""
     contexts = np.empty_like(ngrams)
-    context = np.searchsorted(starts, ngrams[0], side="right") - 1
     for i in range(len(ngrams)):
         while starts[u64(context + 1)] <= ngrams[i]:
             context += 1

@@ -12,9 +12,9 @@ from ruisui.limits import MAX_LOG
 from ruisui.lm import lookup
 from ruisui.lm.arpa.rows import ArpaFile, Rows
 from ruisui.lm.ngram import NgramModel
-from ruisui.lm.pieces import UNSURE, PieceTable
-from ruisui.lm.trie import Level, Trie
-from ruisui.lm.vocabulary import END, END_MARK, START_MARK, UNKNOWN, UNKNOWN_MARK, Vocabulary
+from ruisui.lm.pieces import PieceTable
+from ruisui.lm.trie import ABSENT, Level, Trie
+from ruisui.lm.vocabulary import END, END_MARK, START_MARK, UNKNOWN, UNKNOWN_MARK, UNSURE, Vocabulary
 from ruisui.progress import log
 from ruisui.text.spelling import compose
 
@@ -84,8 +84,8 @@ class _Builder:
         contexts[contexts == start_mark] = END
         for level, words in zip(self._levels[1:], middle, strict=True):
             contexts = lookup.extend(level.starts, level.words, contexts, words)
-            if (contexts == lookup.ABSENT).any():
-                line = rows.lines[fits][contexts == lookup.ABSENT][0]
+            if (contexts == ABSENT).any():
+                line = rows.lines[fits][contexts == ABSENT][0]
                 raise self._file.error(line, f"this {order}-gram's context is not among the {order - 1}-grams")
         return contexts.astype(np.int64) << 32 | last, rows.values.compress(fits, axis=0)
 

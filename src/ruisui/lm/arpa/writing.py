@@ -68,7 +68,7 @@ class _Formatter:
         ngrams[:, -1] = trie.words[part]
         numbers = np.arange(part.start, part.stop, dtype=np.int32)
         for column in reversed(range(n - 1)):
-            numbers = kernels.contexts_of(trie.starts, numbers)
+            numbers = kernels.contexts_of(trie.starts, numbers, trie.starts.searchsorted(numbers[0], "right") - 1)
             ngrams[:, column] = trie.words.take(numbers)
         ngrams[ngrams[:, 0] == END, 0] = self._start_mark
         return self._rows(ngrams, trie.logs[part], trie.backoffs[part])

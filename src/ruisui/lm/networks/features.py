@@ -17,7 +17,6 @@ from ruisui.lm.networks.lines import Lines
 Features: TypeAlias = PathLike | ArrayLike
 """A `.npy` file or an array. Each item along the first axis is flattened into a row."""
 
-
 _FARTHEST = 1e6  # standard deviations
 
 
@@ -62,7 +61,7 @@ class Standard(NamedTuple):
 
 def read_features(features: Features) -> Floats:
     name = features if isinstance(features, str | os.PathLike) else "The array of features"
-    array = _load(features) if isinstance(features, str | os.PathLike) else _as_array(features)
+    array = _as_array(features)
     if array.dtype.kind not in "biuf" or array.ndim < 2 or not array.size:
         raise InputError(f"{name} holds {array.dtype} of shape {array.shape}. Give a row of numbers for each line.")
     if array[0].size > MAX_DIMENSION:
@@ -76,7 +75,17 @@ def read_features(features: Features) -> Floats:
     return rows
 
 
-def _as_array(features: ArrayLike) -> NDArray[Any]:
+def read_row(features: Features, width: int) -> Floats:
+    """As `read_features`, for the one row of any shape that is all there is."""
+    array = _as_array(features)
+    if array.ndim > 1 and array.size == len(array) * width > width:
+        raise InputError(f"--features has {len(array):,} rows, and one is needed here. Save that row by itself.")
+    return read_features(array[None])
+
+
+def _as_array(features: Features) -> NDArray[Any]:
+    if isinstance(features, str | os.PathLike):
+        return _load(features)
     try:
         return np.asarray(features)
     except ValueError as error:

@@ -10,9 +10,9 @@ from ruisui.lm.model import LanguageModel
 from ruisui.lm.networks.backend import Arrays, Backend
 from ruisui.lm.networks.bands import Bands, Output
 from ruisui.lm.networks.lines import Lines
-from ruisui.lm.networks.network import Network, Reading
+from ruisui.lm.networks.network import Network, Readout
 from ruisui.lm.results import LN_10
-from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
+from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary, check_ids
 
 if TYPE_CHECKING:
     from ruisui.vectors import Vectors
@@ -36,7 +36,7 @@ class NeuralModel(LanguageModel):
         super().__init__(vocabulary, history)
         self.learned = learned
         self._output = Output(learned.bands, learned.table, learned.counts)
-        self._last: tuple[Ids, Reading] | None = None
+        self._last: tuple[Ids, Readout] | None = None
 
     def info(self) -> dict[str, Any]:
         parameters = sum(array.size for array in (self.learned.table, *self.learned.weights.values()))
@@ -58,9 +58,9 @@ class NeuralModel(LanguageModel):
         """As `log_probabilities`, for lines that may have standardised features."""
         logs = np.empty(len(lines.ids), np.float32)
         shifts = None if lines.features is None else (lines.features @ self.learned.weights["features"], lines.numbers)
-        for places, is_real, reading in self._read(lines):
-            predictors = reading.predictors if shifts is None else reading.predictors + shifts[0][shifts[1][places]]
-            logs[places[is_real]] = self._logs(reading._replace(predictors=predictors), lines.ids[places], is_real)
+        for places, is_real, readout in self._read(lines):
+            predictors = readout.predictors if shifts is None else readout.predictors + shifts[0][shifts[1][places]]
+            logs[places[is_real]] = self._logs(readout._replace(predictors=predictors), lines.ids[places], is_real)
         return logs
 
     def distribution(self, line: Ids, features: Floats | None = None) -> Floats:
@@ -73,21 +73,20 @@ class NeuralModel(LanguageModel):
             probabilities /= 1 + attention.odds[0, -1].sum()
         return probabilities
 
-    def _logs(self, reading: Reading, targets: Ids, is_real: Mask) -> Floats:
+    def _logs(self, readout: Readout, targets: Ids, is_real: Mask) -> Floats:
         logs = np.zeros(targets.shape, np.float32)
         is_known = is_real & (targets < self.learned.bands.edges[-1])
-        logs[is_known] = self._output.logs(reading.predictors[is_known], targets[is_known])
-        if reading.attention:
-            logs = reading.attention.mix(_NUMPY, logs, targets)
+        logs[is_known] = self._output.logs(readout.predictors[is_known], targets[is_known])
+        if readout.attention:
+            logs = readout.attention.mix(_NUMPY, logs, targets)
         return logs[is_real] / LN_10
 
-    def _read(self, lines: Lines) -> Iterator[tuple[Counts, Mask, Reading]]:
-        """Share the lines among lanes. For each stretch, yield its places in the ids, which count, and its reading."""
+    def _read(self, lines: Lines) -> Iterator[tuple[Counts, Mask, Readout]]:
+        """Share the lines among lanes. For each stretch, yield its places in the ids, which count, and its readout."""
         size = len(lines.ids)
         if not size:
             return
-        if lines.ids.min() < 0 or lines.ids.max() >= len(self.vocabulary):
-            raise IndexError("A word's id is outside the vocabulary.")
+        check_ids(lines.ids, len(self.vocabulary))
         starts, lanes = lines.starts, min(-(-size // _STEPS), _LANES)
         starts = np.unique(starts[np.searchsorted(starts, np.arange(lanes) * size // lanes, side="right") - 1])
         lengths = np.diff(starts, append=size)
@@ -99,21 +98,21 @@ class NeuralModel(LanguageModel):
             stop = min(first + min(_STEPS * _LANES // left, _MOST_STEPS), lengths[0])
             steps, first = np.arange(first, stop)[:, None], stop
             places = np.minimum(starts[:left] + steps, size - 1)
-            reading = self._step(previous[places], {name: array[:, :left] for name, array in memory.items()})
-            memory = reading.memory
-            yield places, steps < lengths[:left], reading
+            readout = self._step(previous[places], {name: array[:, :left] for name, array in memory.items()})
+            memory = readout.memory
+            yield places, steps < lengths[:left], readout
 
-    def _read_start(self, line: Ids) -> Reading:
-        """Generating asks for one more word each time, so the last reading is kept and continued."""
+    def _read_start(self, line: Ids) -> Readout:
+        """Generating asks for one more word each time, so the last readout is kept and continued."""
         ids = np.append(END, line).astype(np.int32)
-        done, reading = self._last or (ids[:0], None)
-        if reading is None or not np.array_equal(done, ids[: len(done)]):
-            done, reading = ids[:1], self._step(ids[:1, None], self.learned.network.blank_memory(1))
+        done, readout = self._last or (ids[:0], None)
+        if readout is None or not np.array_equal(done, ids[: len(done)]):
+            done, readout = ids[:1], self._step(ids[:1, None], self.learned.network.blank_memory(1))
         for first in range(len(done), len(ids), _STEPS):
-            reading = self._step(ids[first : first + _STEPS, None], reading.memory)
-        self._last = ids, reading
-        return reading
+            readout = self._step(ids[first : first + _STEPS, None], readout.memory)
+        self._last = ids, readout
+        return readout
 
-    def _step(self, ids: Ids, memory: Arrays) -> Reading:
+    def _step(self, ids: Ids, memory: Arrays) -> Readout:
         learned = self.learned
         return learned.network.read(_NUMPY, learned.weights, ids, learned.table[ids], memory)

@@ -1,24 +1,19 @@
 """Kiros's additive multimodal model: a line's features add to the vector that predicts each of its words."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.lm.model import LanguageModel
-from ruisui.lm.networks.features import Features, Standard, read_features
+from ruisui.lm.networks.features import Features, Standard, read_features, read_row
 from ruisui.lm.networks.lines import Lines
 from ruisui.lm.networks.model import Learned, NeuralModel
-from ruisui.lm.results import Evaluation, LineScores
 from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary
 from ruisui.progress import log
-from ruisui.text.reading import Corpus, Document, Reading
-
-if TYPE_CHECKING:
-    from ruisui.lm.batches import Batch
+from ruisui.text.reading import Document
 
 _TOKENS = 1 << 16  # scored at a time
 
@@ -37,9 +32,9 @@ class MultimodalModel(NeuralModel):
         super().__init__(vocabulary, learned, history)
         self.standard = standard
 
-    def given(self, row: ArrayLike) -> LanguageModel:
-        """The model of the text that goes with one row of features."""
-        return _Given(self, self._rows(np.asarray(row)[None])[0])
+    def given(self, row: Features) -> LanguageModel:
+        """The model of the text that goes with one row of features, which may be in a `.npy` file."""
+        return _Given(self, self.standard(read_row(row, len(self.standard.means)))[0])
 
     def annotate(self, features: Features, *, max_words: int = 100) -> list[str]:
         """A sentence for each row, made by taking the likeliest word each time."""
@@ -60,43 +55,9 @@ class MultimodalModel(NeuralModel):
         logs = np.concatenate([each.sum(axis=1) for each in by_word])
         return [Match(row, float(logs[row])) for row in np.argsort(-logs, kind="stable")[:k].tolist()]
 
-    def evaluate_given(
-        self,
-        text: Corpus,
-        features: Features,
-        *,
-        encoding: str | None = None,
-        column: str | None = None,
-        threads: int = 0,
-    ) -> Evaluation:
-        """The perplexity of a text that has a row of features for each line."""
-        from ruisui.lm import scoring
-
-        scored = self._scored(text, features, Reading(encoding=encoding, column=column), threads)
-        return scoring.summarise([scoring.sums(*scored)])
-
-    def score_lines_given(
-        self,
-        text: Corpus,
-        features: Features,
-        *,
-        encoding: str | None = None,
-        column: str | None = None,
-        threads: int = 0,
-    ) -> LineScores:
-        """A score for each row of features and its line."""
-        from ruisui.lm import scoring
-
-        return LineScores(
-            *scoring.by_line(*self._scored(text, features, Reading(encoding=encoding, column=column), threads))
-        )
-
-    def _scored(self, text: Corpus, features: Features, reading: Reading, threads: int) -> tuple["Batch", Floats]:
-        from ruisui.lm.scoring import read_whole
-        from ruisui.text.sources import Rows
-
-        rows, batch = read_features(features), read_whole(self.vocabulary, Rows(text, reading), threads)
-        return batch, self.line_logs(self.standard.pair(Lines(batch.ids), rows, "--features"))
+    def scorer(self, features: Features) -> Callable[[Ids], Floats]:
+        rows = read_features(features)
+        return lambda ids: self.line_logs(self.standard.pair(Lines(ids), rows, "--features"))
 
     def _rows(self, features: Features) -> Floats:
         return self.standard(read_features(features))

@@ -28,7 +28,7 @@ def _elman(xp: Any, gates: Array, contents: Array) -> Pair:
 CELLS = {"lstm": (_lstm, 3), "elman": (_elman, 1)}  # with the number of gates for each unit
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     predictors: Array
     """A word's score is its vector's product with these."""
     attention: cache.Attention | None
@@ -68,7 +68,7 @@ class Network:
             memory[f"state{layer}"] = np.zeros((2, lanes, self.hidden), np.float32)
         return memory | (cache.blank_memory(lanes, self.cache) if self.cache else {})
 
-    def read(self, backend: Backend, weights: Arrays, ids: Array, vectors: Array, memory: Arrays) -> Reading:
+    def read(self, backend: Backend, weights: Arrays, ids: Array, vectors: Array, memory: Arrays) -> Readout:
         """`vectors` are those of the `ids`. An `END` among them starts a line, and nothing before it is seen."""
         xp, dot = backend.xp, backend.dot
         steps = xp.arange(len(ids), dtype=xp.int32)[:, None]
@@ -96,6 +96,6 @@ class Network:
         if self.direct:
             predictors += dot(window, weights["direct"])
         if not self.cache:
-            return Reading(predictors, None, after)
+            return Readout(predictors, None, after)
         attention, kept = cache.attend(backend, weights, values, ids, ages, memory)
-        return Reading(predictors, attention, after | kept)
+        return Readout(predictors, attention, after | kept)

@@ -31,9 +31,7 @@ class ShortlistModel(LanguageModel):
     def log_probabilities(self, ids: Ids) -> Floats:
         from ruisui.lm.networks.masses import masses
 
-        ids, trie = np.ascontiguousarray(ids, np.int32), self.ngrams.trie
-        logs = self.ngrams.log_probabilities(ids)
-        shares = masses(self.ngrams.order, trie.starts, trie.backoffs, trie.words, trie.logs, ids, self._size)
+        logs, shares = self.ngrams.log_probabilities(ids), masses(self.ngrams.trie, ids, self._size)
         return np.where(ids < self._size, self.neural.log_probabilities(ids) + np.log10(shares), logs)
 
     def distribution(self, line: Ids) -> Floats:
