@@ -153,6 +153,8 @@ def decode(chunks: Iterator[bytes], path: Source, encoding: str | None) -> Itera
 
 
 def _not_text(path: Source) -> NotTextError:
+    if str(path).endswith(".ruisui"):
+        return NotTextError(f"{path} is a model, but text is needed in that place. Check the order of the arguments.")
     return NotTextError(
         f"{path} is not text: it is a binary file, or UTF-16 without a byte-order mark. "
         "Save it as plain text, or give --encoding utf-16-le or utf-16-be."
@@ -225,11 +227,15 @@ def _draft_of(path: PathLike) -> Iterator[Path]:
     try:
         if os.fspath(path) == "-":
             raise OutputError("This cannot be written to standard output. Give the name of a file.")
-        if target.exists() and not target.is_file():
+        if Path(path).exists() and not Path(path).is_file():
             raise OutputError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
+        if target.exists() and not os.access(target, os.W_OK):  # which would not stop a rename
+            raise OutputError(f"Cannot write {path}: it is read-only. Choose another name.")
         with TemporaryDirectory(prefix=_draft_prefix(target), dir=target.parent) as folder:
             draft = Path(folder, target.name)
             draft.touch()
+            if target.exists():
+                shutil.copymode(target, draft)
             yield draft
     except RuisuiError:
         raise

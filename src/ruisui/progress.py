@@ -14,7 +14,8 @@ log = logging.getLogger("ruisui")
 @contextmanager
 def bar(description: str, total: float | None = None, unit: str = "") -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar. It shows in a terminal or notebook, unless `log` is set above INFO."""
-    if log.level > logging.INFO or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    is_watched = (sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules  # a windowed program has no stderr
+    if log.level > logging.INFO or not is_watched:
         yield lambda amount: None
         return
 

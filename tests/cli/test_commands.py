@@ -107,7 +107,8 @@ def test_the_demo_shows_a_gain_in_every_section(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("command", "unwanted"), [("--help", {"numpy", "numba"}), ("similar {} x", {"numba", "scipy"})]
+    ("command", "unwanted"),
+    [("lm train --help", {"numpy", "numba", "pydantic", "rich"}), ("similar {} x", {"numba", "scipy"})],
 )
 def test_light_commands_load_nothing_heavy(saved, command, unwanted):
     arguments = [word.format(saved) for word in command.split()]
@@ -124,6 +125,7 @@ def test_light_commands_load_nothing_heavy(saved, command, unwanted):
     [
         "formal grids words.txt -o words.txt",
         "formal grids words.txt -o model.ruisui",
+        "formal grids words.txt -o other.txt",
         "export other.txt model.ruisui --format glove",
         "export other.txt other.txt",
         "export other.txt -",
@@ -142,6 +144,16 @@ def test_a_pipe_gets_utf8_whatever_the_systems_encoding():
     command = [sys.executable, "-m", "ruisui", "formal", "solve", "動物", "動物園", "保育"]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert output.decode().split()[0] == "保育園"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
+def test_a_closed_pipe_ends_a_command_in_silence():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "ruisui", "formal", "solve", "a", "b", "a"]
+    run = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": ""})
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (1, b"")
 
 
 def test_the_grid_in_the_manual(cli, tmp_path):
@@ -163,3 +175,5 @@ def test_one_kind_of_model_never_replaces_another(cli, model, tmp_path):
     assert cli("export", vectors, text, "--format", "ruisui").code == 2
     assert cli("info", vectors, "--json").json["words"] == len(model)
     assert cli("info", counts, "--json").json["order"] == 5
+    assert cli("lm", "export", counts, tmp_path / "lm.arpa").code == 0
+    assert cli("info", tmp_path / "lm.arpa", "--json").json["order"] == 5

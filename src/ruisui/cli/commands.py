@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -65,7 +64,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**given)
         finally:
-            sys.stdout.flush()  # at exit, a closed pipe would end in a traceback
+            print(end="", flush=True)  # at exit, a closed pipe would end in a traceback
         for output in outputs:
             log.info(f"Wrote {output} ({output.stat().st_size:,} bytes).")
 

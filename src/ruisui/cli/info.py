@@ -1,5 +1,6 @@
 """`ruisui info`, for a model of any kind."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,20 +9,23 @@ from typer import Argument
 from ruisui.cli.options import Encoding, Json
 from ruisui.cli.output import print_json, print_table
 
-_PACKAGES = {"language-model": "lm", "tagger": "tagging", "sentence": "sentences"}  # by the first word of a kind
+# By the first word of a kind.
+_PACKAGES = {"language-model": "ruisui.lm", "tagger": "ruisui.tagging", "sentence": "ruisui.sentences"}
 
 
 def info(
-    model: Annotated[Path, Argument(help="A ruisui model of any kind, or a file of vectors.")],
+    model: Annotated[Path, Argument(help="A ruisui model of any kind, a file of vectors, or *.arpa.")],
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Say what a model holds, and how it was made."""
-    import ruisui
     from ruisui.store import kind_of
 
-    package = _PACKAGES.get((kind_of(model) or "").partition(" ")[0])
-    print_info(model, (getattr(ruisui, package).load(model) if package else ruisui.load(model, encoding)).info(), json)
+    if kind := kind_of(model):
+        loaded = import_module(_PACKAGES.get(kind.partition(" ")[0], "ruisui")).load(model)
+    else:
+        loaded = import_module("ruisui.lm" if ".arpa" in model.suffixes else "ruisui").load(model, encoding)
+    print_info(model, loaded.info(), json)
 
 
 def print_info(model: Path, facts: dict[str, Any], json: bool) -> None:
