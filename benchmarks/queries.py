@@ -13,7 +13,8 @@ from measure import RUISUI, print_rows, run, scores
 
 import ruisui
 from ruisui.vectors import Neighbour
-from ruisui.vectors.search import blocks, nearest, normalise
+from ruisui.vectors.search import nearest
+from ruisui.vectors.units import blocks, normalise
 
 Result = TypeVar("Result")
 

@@ -16,7 +16,7 @@ import ruisui
 from ruisui import Vectors
 from ruisui.evaluation import Analogies, read_analogies, score_analogies
 from ruisui.refinement.space import Space
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 
 def pairs_of(analogies: Analogies) -> set[tuple[str, str]]:

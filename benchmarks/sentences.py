@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 
 import ruisui
 from ruisui.sentences.examples import read_examples
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 SST = "sentiment/sst/train.txt", "sentiment/sst/dev.txt", "sentiment/sst/test.txt"
 TASKS = {

@@ -17,7 +17,7 @@ from ruisui.files import PathLike
 from ruisui.progress import log
 from ruisui.text.tokenizer import Tokenizer
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import inverse_norms, normalise
+from ruisui.vectors.units import inverse_norms, normalise
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

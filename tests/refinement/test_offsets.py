@@ -14,7 +14,7 @@ from ruisui.refinement import solve as solving
 from ruisui.refinement.evidence import _grade, formal_links
 from ruisui.refinement.links import Links, measure
 from ruisui.refinement.space import Space
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 DIM = 64
 

@@ -13,7 +13,7 @@ from ruisui.sentences.lexicon import Lexicon
 from ruisui.sentences.pooling import CELLS, Nodes
 from ruisui.sentences.tokens import Splitter
 from ruisui.text.tokenizer import Tokenizer
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 
 def pooled_by_definition(matrix):

@@ -3,7 +3,7 @@ import pytest
 
 import ruisui
 from ruisui.errors import InputError
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 OPTIONS = {"seed": 0, "threads": 1, "epochs": 10}
 

@@ -27,6 +27,7 @@ def vectors():
 def _blocking(request, monkeypatch):
     if request.param:
         monkeypatch.setattr(search, "_BLOCK_VALUES", 200)
+        monkeypatch.setattr("ruisui.vectors.units._BLOCK_VALUES", 200)
         monkeypatch.setattr(search, "_TILE_QUERIES", 16)
         monkeypatch.setattr(queries, "_BATCH_TERMS", 40)
 

@@ -16,11 +16,11 @@ from ruisui.progress import log
 from ruisui.refinement.space import Space
 from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
-from ruisui.vectors.search import inverse_norms, normalise
+from ruisui.vectors.frequency import trust
 from ruisui.vectors.terms import Key
+from ruisui.vectors.units import inverse_norms, normalise
 
 _ANCHORS = 20_000  # the most frequent shared words, which settle the rotation
-_HALF_TRUSTED_COUNT = 50  # the count at which a word counts for half in the rotation
 _SUSPECT = 3  # the score above which a word has no say in the rotation
 _UNTRAINED_LENGTH = 0.05  # of the median
 _LEAST_WORDS = 10
@@ -163,7 +163,7 @@ def _compare(before: Space, first: Ids, after: Space, second: Ids) -> _Compariso
         return cosines, against_noise(cosines, counts[rows])
 
     # The second fit is without the words that the first shows to have moved.
-    weights = (counts / (counts + _HALF_TRUSTED_COUNT)).astype(np.float32)[:_ANCHORS]
+    weights = trust(counts[:_ANCHORS])
     weights *= measure(slice(_ANCHORS), weights)[1].scores < _SUSPECT
     return _Comparison(*measure(slice(None), weights), weights)
 

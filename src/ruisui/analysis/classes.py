@@ -16,7 +16,8 @@ from ruisui.progress import log
 from ruisui.spreadsheet import write_csv
 from ruisui.vectors import Neighbour, Vectors
 from ruisui.vectors.filters import check_count
-from ruisui.vectors.search import nearest, normalise
+from ruisui.vectors.search import nearest
+from ruisui.vectors.units import normalise
 
 # The frequent words place the classes. Rare ones would take longer, and form classes of mere rarity.
 _WORDS_TO_FIT = 20_000

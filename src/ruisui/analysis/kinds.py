@@ -11,11 +11,11 @@ import regex
 from rapidfuzz.distance import OSA, Indel
 
 from ruisui.arrays import Floats, Ids, Mask
-from ruisui.formal.changes import SHORTEST_STEM, worth
+from ruisui.formal.changes import SHORTEST_STEM, stem_worth
 from ruisui.formal.patterns import find_patterns
 from ruisui.refinement.links import pair_keys
 from ruisui.text.spelling import fold, lower
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 _LEAST_PAIRS = 3  # of neighbours, that make a change of form a pattern
 _LEAST_SHARE = 0.1  # of all the pairs with that change, that must be neighbours
@@ -117,7 +117,7 @@ def _is_inner_edit(first: str, second: str) -> bool:
     if len(first) == len(second) and _HAN.search(first):
         return False  # 行なう is 行う with one more kana written out, but 集める is not 集まる
     keeps_ends = first[:1] == second[:1] and (first[-1] == second[-1] or sorted(first) == sorted(second))
-    return keeps_ends and min(sum(map(worth, word)) for word in (first, second)) >= _SHORTEST_SLIP
+    return keeps_ends and min(map(stem_worth, (first, second))) >= _SHORTEST_SLIP
 
 
 def _endings(first: str, second: str) -> tuple[str, str]:

@@ -14,19 +14,20 @@ from ruisui.analysis.words import frequent_units
 from ruisui.arrays import Counts, Floats, Ids
 from ruisui.errors import InputError
 from ruisui.files import PathLike, replacing
+from ruisui.limits import MAX_NEIGHBOURS
 from ruisui.progress import log
 from ruisui.spreadsheet import write_csv
 from ruisui.text.tokenizer import Tokenizer
 from ruisui.vectors import Vectors
 from ruisui.vectors.filters import check_count, least_score
-from ruisui.vectors.search import nearest_others, normalise
+from ruisui.vectors.search import nearest_others
+from ruisui.vectors.units import normalise
 
 Kind: TypeAlias = Literal["synonym", "spelling", "inflection"]
 Format: TypeAlias = Literal["csv", "solr"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _APART = 0.05  # the share of neighbours that occur together least, which all count alike
-_MOST_NEIGHBOURS = 100
 _SURROUNDINGS = 20  # more neighbours of each word, which hold its forms and show what is ordinary near it
 
 
@@ -113,14 +114,14 @@ def synonyms(
         min_score: The least score of a pair of synonyms. The other kinds have their forms as evidence.
         limit: Use only this many of the most frequent words.
     """
-    from ruisui.analysis.kinds import resemblance  # here, since the other analyses need neither Numba nor SciPy
+    from ruisui.analysis.kinds import resemblance  # here, since the other analyses need no Numba
 
     kinds = KINDS if kinds is None else [kinds] if isinstance(kinds, str) else kinds
     if unknown := set(kinds) - set(KINDS):
         raise InputError(f"There is no kind of pair {unknown.pop()!r}. Choose from {', '.join(KINDS)}.")
     check_count("neighbours", neighbours)
-    if neighbours > _MOST_NEIGHBOURS:
-        raise InputError(f"--neighbours is {neighbours:,}. Give up to {_MOST_NEIGHBOURS}, or cluster for large groups.")
+    if neighbours > MAX_NEIGHBOURS:
+        raise InputError(f"--neighbours is {neighbours:,}. Give up to {MAX_NEIGHBOURS}, or cluster for large groups.")
     min_score = least_score({"min_score": min_score})
     rows, units = frequent_units(vectors, limit)
     words = [vectors.words[row] for row in rows.tolist()]
@@ -170,7 +171,7 @@ def _togetherness(vectors: Vectors, rows: Ids, pairs: Ids) -> Floats:
 
     A writer picks one of two synonyms, but uses both of los : angeles, and often both of import : export.
     """
-    from ruisui.refinement.links import paired_dots
+    from ruisui.refinement.products import paired_dots
 
     if "output" not in vectors.originals or not len(pairs):
         return np.zeros(len(pairs), np.float32)

@@ -7,7 +7,7 @@ from ruisui.errors import InputError
 from ruisui.progress import log
 from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
-from ruisui.vectors.search import has_direction, normalise
+from ruisui.vectors.units import has_direction, normalise
 
 
 def frequent_units(vectors: Vectors, limit: int | None) -> tuple[Ids, Floats]:

@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
-from typing import TypeAlias, get_args
+from typing import TypeAlias
 
 import numpy as np
 
 from ruisui.arrays import Floats, Ids, Mask
-from ruisui.errors import InputError
 from ruisui.evaluation.lookup import Lookup
 from ruisui.evaluation.results import AnalogyResult, Section
 from ruisui.progress import bar
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import AnalogyMethod, analogy_scores, normalise
+from ruisui.vectors.search import AnalogyMethod, analogy_scores, check_method
+from ruisui.vectors.units import normalise
 
 Question: TypeAlias = tuple[str, str, str, str]
 """a : b :: c : d. A term written `x/y` offers alternatives, unless it is itself a key."""
@@ -34,8 +34,7 @@ def score_analogies(
     name: str = "analogies",
 ) -> AnalogyResult:
     """Count the questions whose best candidate, other than a, b and c, is an answer."""
-    if method not in get_args(AnalogyMethod):
-        raise InputError(f"'{method}' is not an analogy method. Choose 3cosadd or 3cosmul.")
+    check_method(method)
     lookup = Lookup(vectors, limit, keep_case)
 
     @cache

@@ -2,7 +2,7 @@
 
 from ruisui.errors import InputError
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import inverse_norms
+from ruisui.vectors.units import inverse_norms
 
 
 class Lookup:

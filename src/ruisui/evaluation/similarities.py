@@ -14,7 +14,7 @@ from ruisui.errors import UnknownWordError
 from ruisui.evaluation.lookup import Lookup
 from ruisui.evaluation.results import SimilarityResult
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 Pair: TypeAlias = tuple[str, str, float]
 """Two words and their rating."""

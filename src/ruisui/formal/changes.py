@@ -1,6 +1,5 @@
 """A change of form, such as …y → …ies or …a… → …ä…er. The word pairs that share one are an analogical cluster."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -32,6 +31,17 @@ class Affixes(NamedTuple):
     infix: str = ""
     suffix: str = ""
 
+    def stems(self, word: str, is_internal: bool) -> list[tuple[str, str]]:
+        """What can be left of `word` without these affixes, in two parts: before the infix and after it."""
+        prefix, infix, suffix = self
+        if not (word.startswith(prefix) and word.endswith(suffix)):
+            return []
+        middle = word[len(prefix) : len(word) - len(suffix)]
+        if stem_worth(middle) - stem_worth(infix) < SHORTEST_STEM:
+            return []
+        places = range(1, len(middle) - len(infix)) if is_internal else [0]
+        return [(middle[:place], middle[place + len(infix) :]) for place in places if middle.startswith(infix, place)]
+
 
 class Change(NamedTuple):
     before: Affixes
@@ -47,14 +57,7 @@ class Change(NamedTuple):
     def inverse(self) -> "Change":
         return Change(self.after, self.before)
 
-    def apply(self, word: str) -> Iterator[str]:
+    def apply(self, word: str) -> list[str]:
         """Every word that this change can make of `word`."""
-        (prefix, infix, suffix), after = self
-        if not (word.startswith(prefix) and word.endswith(suffix)):
-            return
-        middle = word[len(prefix) : len(word) - len(suffix)]
-        if stem_worth(middle) - stem_worth(infix) < SHORTEST_STEM:
-            return
-        for place in range(1, len(middle) - len(infix)) if self.is_internal else [0]:
-            if middle.startswith(infix, place):
-                yield after.prefix + middle[:place] + after.infix + middle[place + len(infix) :] + after.suffix
+        prefix, infix, suffix = self.after
+        return [prefix + head + infix + tail + suffix for head, tail in self.before.stems(word, self.is_internal)]

@@ -33,10 +33,6 @@ class Batch(NamedTuple):
     pairs: Ids
     sizes: Counts
 
-    def split(self) -> Iterator[Ids]:
-        ends = np.cumsum(self.sizes).tolist()
-        return (self.pairs[start:end] for start, end in zip([0, *ends], ends, strict=False))
-
 
 @dataclass(frozen=True)
 class Clusters:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ruisui.arrays import Counts, Hashes, Ids, Mask
 from ruisui.formal.intrinsics import WINDOW
+from ruisui.formal.letters import lay_out, starts_of
 
 _WORDS_PER_BUCKET = 8
 _WORDS_PER_BUCKET_WITH_STEMS = 48  # few of their pairs are listed, so the work space stays as small
@@ -44,18 +45,15 @@ class Lexicon(NamedTuple):
 def build_lexicon(words: Sequence[str], min_stem: int) -> Lexicon:
     """Index distinct words, none of them empty."""
     random = np.random.default_rng(0)
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    starts = _starts(lengths)
-    code_points = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
-    alphabet = np.cumsum(np.bincount(code_points) > 0, dtype=np.int32) - 1
-    characters, alphabet_size = alphabet[code_points], int(alphabet[-1]) + 1
+    alphabet, characters, starts = lay_out(words)
+    lengths, alphabet_size = np.diff(starts), len(alphabet)
     numbers = 2 * random.integers(0, 2**63, alphabet_size, np.uint64)[characters]
 
     bucket_count = _prime_from(len(words) // (_WORDS_PER_BUCKET_WITH_STEMS if min_stem else _WORDS_PER_BUCKET))
     buckets = np.add.reduceat(random.integers(0, bucket_count, alphabet_size)[characters], starts[:-1]) % bucket_count
     ranks = np.argsort(buckets, kind="stable")
     hashes = np.add.reduceat(numbers, starts[:-1])[ranks]
-    sorted_starts = _starts(lengths[ranks])
+    sorted_starts = starts_of(lengths[ranks])
     characters = characters[np.arange(len(characters)) + np.repeat(starts[ranks] - sorted_starts[:-1], lengths[ranks])]
 
     twins = np.ones(len(words), np.uint64)
@@ -72,7 +70,7 @@ def build_lexicon(words: Sequence[str], min_stem: int) -> Lexicon:
         hashes=hashes,
         twins=twins,
         buckets=buckets[ranks].astype(np.int32),
-        bucket_starts=_starts(np.bincount(buckets, minlength=bucket_count)),
+        bucket_starts=starts_of(np.bincount(buckets, minlength=bucket_count)),
         containing=np.packbits(containing, axis=1, bitorder="little").view(np.uint64),
         occupied=occupied,
         alphabet_size=alphabet_size,
@@ -88,10 +86,6 @@ def _number_stems(characters: Ids, starts: Counts, alphabet_size: int, min_stem:
         longer = stems[places].astype(np.int64) * alphabet_size + characters[places + offset]
         stems[places] = np.unique(longer, return_inverse=True)[1]
     return stems
-
-
-def _starts(lengths: Counts) -> Counts:
-    return np.concatenate(([0], np.cumsum(lengths)))
 
 
 def _prime_from(least: int) -> int:

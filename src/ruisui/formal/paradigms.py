@@ -11,13 +11,14 @@ import numpy as np
 
 from ruisui import store
 from ruisui.errors import InputError
-from ruisui.files import PathLike
+from ruisui.files import PathLike, check_result
 from ruisui.formal.analogy import TooManyAnalogiesError
 from ruisui.formal.clustering import Clusters, choose_words, search_clusters
 from ruisui.formal.search import Narrowing
-from ruisui.formal.solver import MAX_LENGTH, solve
+from ruisui.formal.solver import solve
 from ruisui.formal.tabling import Pairs, Table, build_tables
 from ruisui.formal.wordlist import Words
+from ruisui.limits import MAX_EQUATION_LENGTH
 from ruisui.progress import log
 from ruisui.spreadsheet import write_csv
 
@@ -60,7 +61,7 @@ class Grid:
             for model in self.attested
             if (b := model[column])
             for a, c in islice(((a, c) for a, c in zip(model, row, strict=True) if a and c), 1)
-            if max(len(a), len(b), len(c)) <= MAX_LENGTH
+            if max(len(a), len(b), len(c)) <= MAX_EQUATION_LENGTH
         )
         votes: Counter[str] = Counter()
         for equation in islice(equations, _VOTERS):
@@ -99,6 +100,7 @@ def grids(
 def write_grids(found: Iterable[Grid], path: PathLike) -> None:
     """Write a CSV file with a line for each row of each grid. Its `solved` cell lists the columns filled by solving."""
     store.check_not_model(path)
+    check_result(path, '"grid","saturation"')
     found = list(found)
     width = max((len(grid.attested[0]) for grid in found), default=0)
 

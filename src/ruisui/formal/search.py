@@ -14,15 +14,9 @@ from ruisui.formal.lexicon import build_lexicon
 from ruisui.formal.matching import NO_FOCUS, match_pairs
 from ruisui.formal.readings import settle_twos
 from ruisui.formal.subsequences import LANES
+from ruisui.limits import MAX_CANDIDATES, MAX_GROUP, MAX_PAIRS_AT_ONCE, MAX_STEM
 from ruisui.progress import bar
 from ruisui.threads import map_in_order, thread_count
-
-MAX_CANDIDATES = 200_000_000
-"""Pairs of pairs that make the same change. This many give a gigabyte or two of clusters."""
-MAX_GROUP = 40_000
-"""Pairs that make one change. Their links take 400 MB."""
-MAX_PAIRS_AT_ONCE = 40_000_000
-MAX_STEM = 100
 
 _SHIFTS_SAMPLED = 5
 _TASKS_AHEAD = 16  # for each thread, so that one slow shift does not idle the others

@@ -18,10 +18,9 @@ from rapidfuzz.distance import Indel
 
 from ruisui.errors import InputError
 from ruisui.formal.analogy import check, normalised
+from ruisui.limits import MAX_EQUATION_LENGTH
 
-MAX_LENGTH = 300
-MAX_PIECES = 16
-
+_MOST_PIECES = 16
 _SPARE_PIECES = 3  # past the fewest that make any cut
 
 # The search is cut off here, for each number of pieces. Only long, repetitive strings get so far.
@@ -38,7 +37,7 @@ def solve(a: str, b: str, c: str, k: int = 10) -> list[str]:
     """Up to `k` strings x such that a : b :: c : x, best first. An empty list means that there is no solution."""
     if k < 1:
         raise InputError(f"k is {k}, but it is the number of solutions to give. Ask for 1 or more.")
-    a, b, c = (normalised(string, MAX_LENGTH) for string in (a, b, c))
+    a, b, c = (normalised(string, MAX_EQUATION_LENGTH) for string in (a, b, c))
     characters = Counter(b + c)
     characters.subtract(a)
     if min(characters.values(), default=0) < 0:
@@ -53,7 +52,7 @@ def solve(a: str, b: str, c: str, k: int = 10) -> list[str]:
             break
     if not pieces_of and characters.total() <= _LONGEST_TO_PERMUTE:
         orders = map("".join, permutations(characters.elements()))
-        pieces_of = dict.fromkeys(_solutions_among(orders, a, b, c), MAX_PIECES)
+        pieces_of = dict.fromkeys(_solutions_among(orders, a, b, c), _MOST_PIECES)
     if len(pieces_of) < 2:
         return list(pieces_of)
     return sorted(pieces_of, key=lambda x: (pieces_of[x], _misalignment(a, b, c, x), x))[:k]
@@ -82,7 +81,7 @@ def _cuts_by_pieces(a: str, b: str, c: str) -> Iterator[tuple[int, Iterator[str]
     ends = [[[-1] * (len(side) + 1) for _ in range(len(a) + 1)] for side in sides]
     ends[0][-1][-1], ends[1][-1][-1] = len(c), len(b)
     reaches = [[_widen(a, side, end) for side, end in zip(sides, ends, strict=True)]]
-    most = MAX_PIECES
+    most = _MOST_PIECES
     while len(reaches) <= most:
         if any(reach[0][0] >= 0 for reach in reaches[-1]):
             most = min(most, len(reaches) + _SPARE_PIECES)

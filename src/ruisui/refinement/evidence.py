@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ruisui.arrays import Counts, Floats, Ids, Mask
+from ruisui.formal.grouping import group
 from ruisui.formal.patterns import find_patterns
-from ruisui.refinement.links import Links, may_link, measure, pair_keys, paired_dots
+from ruisui.refinement.links import Links, may_link, measure, pair_keys
+from ruisui.refinement.products import paired_dots
 from ruisui.vectors.patterns import SCEPTICISM, real_share
 
 _LEAST_PAIRS = 5
 _LEAST_SHARE = 0.1  # of a pattern's pairs that must be real
 _LEAST_BELIEF = 0.5
 _GRADES = 11  # of cosine, each half as likely by chance as the one before
+_ROUNDS = 12
 _LENGTHS = 9  # of words; the longer ones count as one
 _STRANGER = 17  # rows from a word to one of like frequency that has nothing to do with it
 
@@ -34,10 +36,10 @@ def formal_links(
     """The pairs whose forms and vectors are both related. `withheld` holds the keys of pairs to leave out."""
     found = find_patterns(words, _LEAST_PAIRS + 1, threads)
     usable = may_link(found.pairs, units, withheld)
-    pairs, pattern = found.pairs[usable], found.pattern[usable]
+    pairs, pattern = found.pairs.compress(usable, axis=0), found.pattern[usable]
     candidates = np.bincount(pattern, minlength=len(found.examples))
-    grades, spelling = _grade(pairs, candidates[pattern] <= _LEAST_PAIRS + 2, units)
-    lengths = np.fromiter(map(len, words), np.int64, len(words))[pairs].min(axis=1)
+    grades, spelling = _grade(pairs, candidates[pattern] <= _LEAST_PAIRS + 2, units, threads)
+    lengths = np.minimum(*np.fromiter(map(len, words), np.int64, len(words))[pairs.T])
     belief = _weigh(grades, pattern, lengths)
     share = real_share(np.bincount(pattern, belief, len(candidates)), candidates)
 
@@ -52,10 +54,10 @@ def formal_links(
     changes = [found.change(index, words) for index in used]
     belief *= 1 - _SPELLING_DISCOUNT * spelling
     links = Links(pairs[kept], relation.astype(np.int32), belief[kept], changes, candidates[used])
-    return links.select(_is_consistent(links, units, counts)[links.relation])
+    return links.select(_is_consistent(links, units, counts, threads)[links.relation])
 
 
-def _is_consistent(links: Links, units: Floats, counts: NDArray[np.float64]) -> Mask:
+def _is_consistent(links: Links, units: Floats, counts: NDArray[np.float64], threads: int) -> Mask:
     """Which patterns' offsets agree more than chance explains. Item ids that look alike are near, but do not.
 
     Turning pairs round at random shows what chance does. The bar is the lowest that few of those patterns would pass.
@@ -63,7 +65,7 @@ def _is_consistent(links: Links, units: Floats, counts: NDArray[np.float64]) -> 
     turned = np.random.default_rng(0).random((len(links.pairs), 1)) < 0.5
     scrambled = replace(links, pairs=np.where(turned, links.pairs[:, ::-1], links.pairs))
     real, by_chance = (
-        measure(each, units, counts).consistency * np.sqrt(links.totals()) for each in (links, scrambled)
+        measure(each, units, counts, threads).consistency * np.sqrt(links.totals()) for each in (links, scrambled)
     )
     bars = np.sort(real)
     passing = len(bars) - np.arange(len(bars))
@@ -72,7 +74,7 @@ def _is_consistent(links: Links, units: Floats, counts: NDArray[np.float64]) -> 
     return np.asarray(real >= min(safe.min(initial=np.inf), _BEYOND_CHANCE))
 
 
-def _grade(pairs: Ids, in_rare_pattern: Mask, units: Floats) -> tuple[Counts, float]:
+def _grade(pairs: Ids, in_rare_pattern: Mask, units: Floats, threads: int = 1) -> tuple[Counts, float]:
     """How unlikely each pair's cosine is between unrelated words, which is what lets one setting suit any vectors.
 
     Vectors built from character n-grams are near whenever words look alike. That shows in the rarest patterns, which
@@ -80,9 +82,9 @@ def _grade(pairs: Ids, in_rare_pattern: Mask, units: Floats) -> tuple[Counts, fl
     """
     if not len(pairs):
         return np.zeros(0, np.int64), 0
-    cosines = paired_dots(units, pairs[:, 0], units, pairs[:, 1])
+    cosines = paired_dots(units, pairs[:, 0], units, pairs[:, 1], threads)
     first, second = pairs[:: len(pairs) // 100_000 + 1].T
-    strangers = paired_dots(units, first, units, (second + _STRANGER) % len(units))
+    strangers = paired_dots(units, first, units, (second + _STRANGER) % len(units), threads)
     bounds = np.quantile(strangers, 1 - 0.5 ** np.arange(1, _GRADES))
     spelling = 0.0
     if (accidents := in_rare_pattern.sum()) >= _LEAST_ACCIDENTS:
@@ -104,28 +106,32 @@ def _weigh(grades: Counts, pair_patterns: Ids, lengths: Counts) -> Floats:
     Grades are a mixture of chance's, which are known, and real pairs', which all patterns have in common. The prior
     odds are the pattern's times those of the shorter word's length, since short words look alike by accident.
     """
+    sorts = np.minimum(lengths, _LENGTHS - 1) * _GRADES + grades
+    patterns = int(pair_patterns.max(initial=0)) + 1
     # Pairs that agree in all three ways are one cell, which leaves far fewer to go through.
-    shape = int(pair_patterns.max(initial=0)) + 1, _LENGTHS, _GRADES
-    keys = np.ravel_multi_index((pair_patterns, np.minimum(lengths, _LENGTHS - 1), grades), shape)
-    cells, cell_of, seen = np.unique(keys, return_inverse=True, return_counts=True)
-    pattern, length, grade = np.unravel_index(cells, shape)
+    places, bounds = group((pair_patterns.astype(np.int64) << 32 | sorts).view(np.uint64), 1)
+    seen, pattern, sort = (
+        np.diff(bounds),
+        pair_patterns[places[bounds[:-1]]].astype(np.intp),
+        sorts[places[bounds[:-1]]],
+    )
+    by_length = np.bincount(sort // _GRADES * patterns + pattern, seen, _LENGTHS * patterns).reshape(_LENGTHS, patterns)
 
-    def total(group: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
-        """For each cell, the sum over all the pairs of its group."""
-        return np.asarray(np.bincount(group, seen * values)[group])
-
-    if_accident = 0.5 ** np.minimum(grade + 1, _GRADES - 1)
-    if_real: NDArray[Any] = grade**2 / np.sum(np.arange(_GRADES) ** 2)
-    pattern_odds, length_odds = np.full(len(cells), 0.1), np.ones(len(cells))
-    for _ in range(12):
-        odds = pattern_odds * length_odds * if_real / if_accident
+    grade = np.arange(_GRADES)
+    if_accident, if_real = 0.5 ** np.minimum(grade + 1, _GRADES - 1), grade**2 / np.sum(grade**2)
+    pattern_odds, length_odds = np.full(patterns, 0.1), np.ones((_LENGTHS, 1))
+    for _ in range(_ROUNDS):
+        odds = pattern_odds[pattern] * (length_odds * if_real / if_accident).take(sort)
         belief = odds / (1 + odds)
-        if_real = total(grade, belief) / (seen @ belief + 1e-9)
-        pattern_odds = total(pattern, belief) / (
-            total(pattern, length_odds / (1 + pattern_odds * length_odds)) + SCEPTICISM
-        )
-        length_odds = (total(length, belief) + 1) / (total(length, pattern_odds / (1 + pattern_odds * length_odds)) + 1)
-        length_odds *= 2 / length_odds.max(
-            initial=1e-9
-        )  # only the product is determined; this keeps SCEPTICISM to scale
-    return np.asarray(belief[cell_of], np.float32)
+        real = seen * belief
+        real_by_sort = np.bincount(sort, real, _LENGTHS * _GRADES).reshape(_LENGTHS, _GRADES)
+        if_real = real_by_sort.sum(axis=0) / (real_by_sort.sum() + 1e-9)
+        exposed = (by_length * length_odds / (1 + pattern_odds * length_odds)).sum(axis=0)
+        pattern_odds = np.bincount(pattern, real, patterns) / (exposed + SCEPTICISM)
+        exposed = (by_length * pattern_odds / (1 + pattern_odds * length_odds)).sum(axis=1)
+        length_odds = ((real_by_sort.sum(axis=1) + 1) / (exposed + 1))[:, None]
+        # Only the product is determined. This keeps SCEPTICISM to scale.
+        length_odds *= 2 / length_odds[by_length.any(axis=1)].max(initial=1e-9)
+    beliefs = np.empty(len(grades), np.float32)
+    beliefs[places] = belief.repeat(seen)
+    return beliefs

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from ruisui.arrays import Counts, Floats, Ids
-from ruisui.refinement.links import Geometry, Links, may_link, pair_keys, paired_dots
-from ruisui.vectors.search import nearest
+from ruisui.arrays import Counts, Floats, Ids, Mask
+from ruisui.refinement.links import Geometry, Links, may_link, pair_keys
+from ruisui.refinement.products import paired_dots
+from ruisui.vectors.search import nearest_others
 
 _FREQUENT_WORDS = 12_000  # a rare word does not stay irregular
 _STRONGEST_PATTERNS = 40
@@ -28,35 +29,30 @@ def add_irregular(links: Links, geometry: Geometry, words: Sequence[str], units:
     if not len(strongest) or len(units) <= _NEIGHBOURS:
         return links
 
-    neighbours, cosines = _neighbours(units)
+    neighbours, cosines = nearest_others(units, _NEIGHBOURS)
     rows = np.arange(len(units), dtype=np.int32)
-    found = []
-    for relation in strongest:
-        along = units @ geometry.directions[relation]
-        step = along[neighbours] * geometry.lengths[relation] / 2
-        forward, backward = (neighbours[rows, np.argmax(cosines + sign * step, axis=1)] for sign in (1, -1))
-        pairs = np.column_stack([rows, forward])[backward[forward] == rows]
+    initials = np.array([word[:1] for word in words[: len(units)]], "U1")
+    directions = geometry.directions[strongest]
 
-        filled = links.pairs[(geometry.directions @ geometry.directions[relation] > _SAME_FUNCTION)[links.relation]]
+    def fill_gaps(relation: int, along: Floats, same_function: Mask) -> tuple[Ids, Ids, Floats]:
+        step = along.take(neighbours) * (geometry.lengths[relation] / 2)
+        forward, backward = (neighbours[rows, np.argmax(scores, axis=1)] for scores in (cosines + step, cosines - step))
+        pairs = np.column_stack([rows, forward])[(backward[forward] == rows) & (initials[forward] == initials)]
+
+        filled = links.pairs.compress(same_function[links.relation], axis=0)
         pairs = pairs[~np.isin(pairs[:, 0], filled[:, 0]) & ~np.isin(pairs[:, 1], filled[:, 1])]
-        regular = _traits(links.pairs[is_frequent & (links.relation == relation)], units, along)
+        regular = _traits(links.pairs.compress(is_frequent & (links.relation == relation), axis=0), units, along)
         traits = _traits(pairs, units, along)
         typical = (traits[0] > np.quantile(regular[0], 0.1)) & (traits[1] > np.quantile(regular[1], 0.2))
-        found.append((pairs[typical], np.full(typical.sum(), relation, np.int32), traits[1][typical]))
+        return pairs[typical], np.full(typical.sum(), relation, np.int32), traits[1][typical]
 
+    found = map(fill_gaps, strongest, directions @ units.T, directions @ geometry.directions.T > _SAME_FUNCTION)
     pairs, relations, agreement = map(np.concatenate, zip(*found, strict=True))
-    alike = np.array([_look_alike(words[first], words[second]) for first, second in pairs], bool)
+    alike = np.array([_look_alike(words[first], words[second]) for first, second in pairs.tolist()], bool)
     new = np.flatnonzero(alike & may_link(pairs, units, np.append(pair_keys(links.pairs), withheld)))
     new = new[np.argsort(-agreement[new])]
     new = new[np.unique(pair_keys(pairs[new]), return_index=True)[1]]  # each in the pattern that it fits best
     return links.extend(pairs[new], relations[new], np.full(len(new), _BELIEF, np.float32))
-
-
-def _neighbours(units: Floats) -> tuple[Ids, Floats]:
-    """Each word's nearest words and its cosines to them, with minus infinity for itself."""
-    neighbours, cosines = nearest(units, units, _NEIGHBOURS + 1)
-    cosines[neighbours == np.arange(len(units))[:, None]] = -np.inf
-    return neighbours, cosines
 
 
 def _traits(pairs: Ids, units: Floats, along: Floats) -> tuple[Floats, Floats]:
@@ -67,10 +63,6 @@ def _traits(pairs: Ids, units: Floats, along: Floats) -> tuple[Floats, Floats]:
 
 
 def _look_alike(first: str, second: str) -> bool:
-    """The same initial, and a fair share of letters in the same order."""
+    """A fair share of letters in the same order, and no digits."""
     enough = max(2, _LEAST_SHARED_SPELLING * max(len(first), len(second)))
-    return (
-        first[:1] == second[:1]
-        and LCSseq.similarity(first, second) >= enough
-        and not any(map(str.isdigit, first + second))
-    )
+    return LCSseq.similarity(first, second) >= enough and not any(map(str.isdigit, first + second))

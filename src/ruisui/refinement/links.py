@@ -6,14 +6,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ruisui.arrays import Counts, Floats, Ids, Mask
 from ruisui.formal.changes import Change
-from ruisui.vectors.search import has_direction
-
-_BLOCK_FLOATS = 1 << 16  # gathered rows stay in the cache
-_HALF_TRUSTED_COUNT = 50  # the count at which a word's vector counts for half in a mean
+from ruisui.refinement.products import Sparse, paired_dots
+from ruisui.vectors.frequency import trust
+from ruisui.vectors.units import has_direction
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,8 @@ class Links:
 
     def offset_sums(self, matrix: Floats, weights: Floats) -> Floats:
         """Each relation's weighted sum of second word minus first."""
-        entries = np.column_stack([-weights, weights]).ravel(), (self.relation.repeat(2), self.pairs.ravel())
-        return np.asarray(csr_array(entries, (len(self.relations), len(matrix))) @ matrix)
+        signed = np.column_stack([-weights, weights]).ravel()
+        return Sparse(len(self.relations), self.relation.repeat(2), self.pairs.ravel(), signed) @ matrix
 
 
 class Geometry(NamedTuple):
@@ -73,16 +71,15 @@ class Geometry(NamedTuple):
     """One for each pair."""
 
 
-def measure(links: Links, units: Floats, counts: NDArray[Any]) -> Geometry:
+def measure(links: Links, units: Floats, counts: NDArray[Any], threads: int = 1) -> Geometry:
     first, second = links.pairs.T
-    rarer = counts[links.pairs].min(axis=1)
-    weights = (links.belief * rarer / (rarer + _HALF_TRUSTED_COUNT)).astype(np.float32)
+    weights = links.belief * trust(np.minimum(counts[first], counts[second]))
     sums = links.offset_sums(units, weights)
-    cosines = paired_dots(units, first, units, second)
+    cosines = paired_dots(units, first, units, second, threads)
     lengths = np.sqrt(np.maximum(2 - 2 * cosines, 1e-12))
 
     # A pair is left out of the sum that it is compared with, or a relation of few pairs would always agree with itself.
-    along_sum = paired_dots(units, second, sums, links.relation) - paired_dots(units, first, sums, links.relation)
+    along_sum = np.subtract(*(paired_dots(units, rows, sums, links.relation, threads) for rows in (second, first)))
     squared_sums = np.vecdot(sums, sums)
     squared_rest = squared_sums[links.relation] - 2 * weights * along_sum + (weights * lengths) ** 2
     agreement = (along_sum - weights * lengths**2) / (lengths * np.sqrt(np.maximum(squared_rest, 1e-6)))
@@ -95,21 +92,11 @@ def measure(links: Links, units: Floats, counts: NDArray[Any]) -> Geometry:
     )
 
 
-def paired_dots(left: Floats, left_rows: Ids, right: Floats, right_rows: Ids) -> Floats:
-    """`left[i] · right[j]` for each i and j taken together, without holding all those rows."""
-    dots = np.empty(len(left_rows), np.float32)
-    step = _BLOCK_FLOATS // left.shape[1] + 1
-    for start in range(0, len(dots), step):
-        block = slice(start, start + step)
-        np.vecdot(left.take(left_rows[block], axis=0), right.take(right_rows[block], axis=0), out=dots[block])
-    return dots
-
-
 def may_link(pairs: Ids, units: Floats, barred: Counts) -> Mask:
     """Which pairs have two usable vectors, and a key that is not among `barred`."""
-    return np.asarray(has_direction(units)[pairs].all(axis=1) & ~np.isin(pair_keys(pairs), barred))
+    return np.asarray(np.logical_and(*has_direction(units)[pairs.T]) & ~np.isin(pair_keys(pairs), barred))
 
 
 def pair_keys(pairs: Ids) -> Counts:
     """One number for each pair, whichever way round it is."""
-    return np.asarray(pairs.min(axis=1).astype(np.int64) << 32 | pairs.max(axis=1))
+    return np.asarray(np.minimum(*pairs.T).astype(np.int64) << 32 | np.maximum(*pairs.T))

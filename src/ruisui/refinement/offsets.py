@@ -29,21 +29,22 @@ def refine(
     vectors: Vectors, supplied: Sequence[tuple[str, str, str]], withheld: Sequence[tuple[str, str]], threads: int
 ) -> Vectors:
     """Refine by the patterns of the vocabulary and the `supplied` relations, never linking a `withheld` pair."""
-    space = Space.of(vectors)
+    space = Space.of(vectors, threads)
     barred = _keys(vectors, withheld)
     links = formal_links(vectors.words, space.units, space.counts, barred, threads)
-    links = add_irregular(links, measure(links, space.units, space.counts), vectors.words, space.units, barred)
+    geometry = measure(links, space.units, space.counts, threads)
+    links = add_irregular(links, geometry, vectors.words, space.units, barred)
     given = supplied_links(vectors, supplied)
     links = links.join(given.select(may_link(given.pairs, space.units, barred)))
     if not len(links.pairs):
         log.info("No change of form has a consistent meaning in these vectors, so refining leaves them as they are.")
         return vectors
 
-    geometry = measure(links, space.units, space.counts)
+    geometry = measure(links, space.units, space.counts, threads)
     weights, offsets = _targets(links, geometry)
     anchors = _anchors(links, weights, space)
     solve(space.units, anchors, links.pairs, weights, links.relation, offsets, threads)
-    matrix = space.into_matrix()
+    matrix = space.into_matrix(threads)
     log.info(f"Refined with {len(links.pairs):,} pairs in {len(links.relations):,} patterns.")
     subwords = vectors.subwords and vectors.subwords.following(vectors.matrix, matrix)
     return replace(vectors, matrix=matrix, subwords=subwords, patterns=_patterns(links, geometry, matrix))

@@ -1,13 +1,13 @@
 """Move vectors so that linked pairs have the offsets that they should, and otherwise as little as possible."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
 
 from ruisui.arrays import Floats, Ids
+from ruisui.refinement.products import Sparse
+from ruisui.threads import map_in_order
 
 _COLUMNS = 16  # dimensions are independent, and this many stay in the cache
 _TOLERANCE = 0.02
@@ -21,37 +21,34 @@ def solve(
 
     The first sum is over words v, and the second over pairs (a, b), each with the offset of its relation.
     """
-    rows, places = np.unique(pairs, return_inverse=True)
-    links = np.arange(len(pairs))
-    signs = np.tile(np.array([-1, 1], np.float32), len(pairs))
-    differences = csr_array((signs, (links.repeat(2), places.ravel())), (len(pairs), len(rows)))
-    pulls = (differences.T @ diags_array(weights)).tocsr()
-    laplacian = pulls @ differences
-    pushes = pulls @ csr_array((np.ones(len(pairs), np.float32), (links, relation)), (len(pairs), len(offsets)))
+    is_linked = np.bincount(pairs.ravel()) > 0
+    rows, places = np.flatnonzero(is_linked), (np.cumsum(is_linked) - 1)[pairs]
+    one, other, pulls = places.ravel(), places[:, ::-1].ravel(), weights.repeat(2)  # each pair, from either end
+    degrees = np.bincount(one, pulls).astype(np.float32)[:, None]
+    neighbours = Sparse(len(rows), one, other, pulls)
+    pushes = Sparse(len(rows), one, relation.repeat(2), np.column_stack([-weights, weights]).ravel())
     # Scaling to a unit diagonal is Jacobi's preconditioner, paid for once.
-    scale = (laplacian.diagonal() + anchors[rows]).astype(np.float32) ** -0.5
-    system = (
-        diags_array(scale) @ (laplacian + diags_array(anchors[rows].astype(np.float32))) @ diags_array(scale)
-    ).tocsr()
+    scale = (degrees + anchors[rows, None]).astype(np.float32) ** -0.5
+    off_diagonal = Sparse(len(rows), one, other, -pulls * scale[one, 0] * scale[other, 0])
 
     def solve_columns(first: int) -> None:
         columns = slice(first, first + _COLUMNS)
         start = matrix[rows, columns]
-        residual = scale[:, None] * (pushes @ offsets[:, columns] - laplacian @ start)
-        matrix[rows, columns] = start + scale[:, None] * _conjugate_gradients(system, residual)
+        residual = scale * (pushes @ offsets[:, columns] + neighbours @ start - degrees * start)
+        matrix[rows, columns] = start + scale * _conjugate_gradients(off_diagonal, residual)
 
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(solve_columns, range(0, matrix.shape[1], _COLUMNS)))
+    list(map_in_order(solve_columns, range(0, matrix.shape[1], _COLUMNS), threads))
 
 
-def _conjugate_gradients(system: csr_array, residual: Floats) -> Floats:
-    """Solve for all columns as one system, since they share a matrix. SciPy's takes a vector at a time."""
+def _conjugate_gradients(off_diagonal: Sparse, residual: Floats) -> Floats:
+    """Solve for all columns as one system, since they share a matrix."""
     solution, direction = np.zeros_like(residual), residual.copy()
     size = first_size = _inner(residual, residual)
     for _ in range(_MOST_STEPS):
         if size <= _TOLERANCE**2 * first_size:
             break
-        image = system @ direction
+        image = off_diagonal @ direction
+        image += direction
         step = size / _inner(direction, image)
         solution += step * direction
         residual -= step * image

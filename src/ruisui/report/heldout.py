@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ruisui.evaluation import Analogies, Question
-from ruisui.formal.changes import worth
+from ruisui.formal.changes import stem_worth
 from ruisui.formal.patterns import find_patterns
 from ruisui.formal.tabling import Pairs
 from ruisui.refinement import offsets
@@ -27,7 +27,7 @@ def spelling_patterns(words: Sequence[str]) -> dict[str, Pairs]:
     """The commonest changes of form, and their pairs, most frequent first. No vector has a say in them."""
     words = words[:FREQUENT_WORDS]
     found = find_patterns(words, _LEAST_PAIRS)
-    is_long = np.array([sum(map(worth, word[:_SHORTEST_WORD])) >= _SHORTEST_WORD for word in words], bool)
+    is_long = np.array([stem_worth(word) >= _SHORTEST_WORD for word in words], bool)
     kept = is_long[found.pairs].all(axis=1)
     sizes = np.bincount(found.pattern[kept])
     patterns = {}

@@ -14,7 +14,8 @@ from ruisui.formal.tabling import Pairs
 from ruisui.report.scores import Test
 from ruisui.report.stages import head, stages
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import nearest, normalise
+from ruisui.vectors.search import nearest
+from ruisui.vectors.units import normalise
 
 _MOST_EXAMPLES = 16
 _FREQUENT_PAIRS = 1_000  # a pattern's example is drawn from these, so that its words are familiar

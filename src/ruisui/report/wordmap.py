@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from ruisui.arrays import Floats, Ids
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import has_direction, nearest, nearest_others, normalise
+from ruisui.vectors.search import nearest, nearest_others
+from ruisui.vectors.units import has_direction, normalise
 
 _NEIGHBOURS = 10
 _LANDMARKS = 2_000  # t-SNE takes a second or two for this many

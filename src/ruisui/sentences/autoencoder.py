@@ -13,7 +13,7 @@ from ruisui.sentences.lexicon import Lexicon, Words
 from ruisui.sentences.network import Network, Passed, add_rows, averaging, compose, unit_length
 from ruisui.sentences.optimisers import lbfgs
 from ruisui.sentences.tokens import Sentences
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 Objective: TypeAlias = Literal["unfolding", "plain"]
 

@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from xxhash import xxh3_64
 
 from ruisui.arrays import Ids
 from ruisui.errors import InputError
-from ruisui.progress import bar, log
+from ruisui.progress import log
 from ruisui.text import phrases
 from ruisui.text.blocks import Block
 from ruisui.text.idfile import IdFile
@@ -91,24 +91,9 @@ def tokenize(
 ) -> tuple[Tokenizer, Tally]:
     """Write every token to `ids`, numbered as an `Interner` does. `prose` is what `auto` picks for ordinary text."""
     tokenizer, tally = _read(sources, reading, threads, ids, reserved, prose)
-    warn_of_skipped(sources)
+    sources.warn_of_skipped()
     check_not_empty(tally, tokenizer)
     return tokenizer, tally
-
-
-def warn_of_skipped(sources: Sources) -> None:
-    if sources.skipped:
-        examples = ", ".join(sources.skipped[:3]) + ", …" * (len(sources.skipped) > 3)
-        log.warning(
-            f"Skipped {len(sources.skipped):,} files that are binary, vectors, or a README or licence: {examples}."
-        )
-
-
-def with_progress(blocks: Iterable[Block], sources: Sources) -> Generator[Block, None, None]:
-    with bar("Reading", sources.length and sources.length / 1e6, "MB") as advance:
-        for block in blocks:
-            yield block
-            advance(block.length_read / 1e6)
 
 
 def write_tokens(
@@ -119,7 +104,7 @@ def write_tokens(
     with ExitStack() as stack:
         if tokenizer.segmenter:
             blocks = stack.enter_context(closing(segment_blocks(blocks, tokenizer.segmenter, threads)))
-        ids.write(map(tally, map(intern, blocks)))
+        ids.write(map(tally, intern(blocks, threads)))
     return _join_phrases(ids, tokenizer, tally)
 
 
@@ -130,7 +115,7 @@ def _read(
 
     def write(blocks: Iterable[Block], name: str) -> tuple[Tokenizer, Tally]:
         tokenizer = reading.make_tokenizer(name)
-        with closing(with_progress(blocks, sources)) as watched:
+        with closing(sources.with_bar(blocks)) as watched:
             return tokenizer, write_tokens(watched, tokenizer, threads, ids, reserved)
 
     survey = Survey()

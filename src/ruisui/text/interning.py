@@ -1,7 +1,7 @@
 """Strings to numbers, at about 40 bytes a distinct string, where a Python dictionary would take 150."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from ruisui.errors import InputError
 from ruisui.text import kernels
 from ruisui.text.blocks import LIST_END, TOKEN_END, Block
 from ruisui.text.tokenizer import Tokenizer
+from ruisui.threads import map_in_order
 
 LINE_END = 0
 
@@ -21,11 +22,12 @@ _MAX_PIECES = 1 << 19
 class StringTable:
     """Numbers strings from 1, in order of first appearance."""
 
-    def __init__(self) -> None:
+    def __init__(self, first: Sequence[str] = ()) -> None:
         self.size = 1
         self._slots = np.zeros(1 << 10, np.uint64)
         self._spellings = np.zeros(1, np.uint8)  # UTF-8, each followed by a NUL
         self._starts = np.array([0, 1], np.int64)
+        self.number(first)
 
     @property
     def bytes_held(self) -> int:
@@ -33,7 +35,7 @@ class StringTable:
 
     def intern(self, data: bytes, is_split: bool = False) -> Ids:
         """The ids of the strings and line ends in `data`, which is laid out as a block's is."""
-        text = np.frombuffer(data + b"\0", np.uint8)
+        text = np.frombuffer(data + bytes(kernels.STRIDE), np.uint8)
         last_gap, line_end = (ord(LIST_END), ord(LIST_END)) if is_split else (ord(" "), ord("\n"))
         most = int(np.count_nonzero(text <= last_gap))
         self._reserve(most, len(text))
@@ -75,10 +77,11 @@ class Substitution:
         self._previous = line_end
         self._starts = np.array([0, 1], np.int32)
         self._replacements = np.array([line_end], np.int32)
-        self.forget()
-
-    def forget(self) -> None:
         self._size = 1
+
+    def forget(self, after: int) -> None:
+        """Keep the runs of the ids up to this one."""
+        self._size = after + 1
 
     def extend(self, lengths: NDArray[Any], replacements: Ids) -> None:
         """Give the next ids their runs, which lie end to end in `replacements`."""
@@ -102,6 +105,16 @@ class Substitution:
             out = with_room(out, len(out) + 1)
 
 
+class _Pieces(NamedTuple):
+    """A block as the numbers of its pieces between spaces."""
+
+    block: Block
+    ids: Ids
+    new: str
+    """The pieces that were first seen in it, one a line."""
+    starts_afresh: bool
+
+
 class Interner:
     """Turns blocks into word ids. Python tokenises each distinct piece between spaces once; kernels do the rest.
 
@@ -111,18 +124,30 @@ class Interner:
     def __init__(self, tokenizer: Tokenizer, reserved: Sequence[str] = ()) -> None:
         self.words = StringTable()
         self._tokenizer = tokenizer
-        self._reserved = " ".join(reserved).encode()
+        self._reserved = reserved
+        self._pieces = StringTable(reserved)
         self._expand = Substitution(LINE_END)
-        self._forget_pieces()
+        self._expand.extend(np.ones(len(reserved), np.int32), self.words.number(reserved))
 
-    def _forget_pieces(self) -> None:
-        self._pieces = StringTable()
-        self._expand.forget()
-        self._expand.extend(np.ones_like(self._pieces.intern(self._reserved)), self.words.intern(self._reserved))
+    def __call__(self, blocks: Iterable[Block], threads: int) -> Iterator[Ids]:
+        """Finding the pieces is half of the work, and a second thread can do it a little ahead."""
+        return map(self._word_ids, map_in_order(self._cut, blocks, 1) if threads > 1 else map(self._cut, blocks))
 
-    def __call__(self, block: Block) -> Ids:
-        known_words = self.words.size
-        ids = self.words.intern(block.data, is_split=True) if block.is_split else self._tokenize(block.data)
+    def _cut(self, block: Block) -> _Pieces:
+        if is_full := self._pieces.size > _MAX_PIECES or self._pieces.bytes_held > _MAX_PIECES * 16:
+            self._pieces = StringTable(self._reserved)
+        known = self._pieces.size
+        ids = self._pieces.intern(b"" if block.is_split else block.data)
+        return _Pieces(block, ids, self._pieces.lines_from(known), is_full)
+
+    def _word_ids(self, pieces: _Pieces) -> Ids:
+        block, known_words = pieces.block, self.words.size
+        if pieces.starts_afresh:
+            self._expand.forget(after=len(self._reserved))
+        if pieces.new:
+            ids = self.words.intern(" ".join(self._tokenizer.split(pieces.new)).encode())
+            self._expand.extend(np.diff(np.flatnonzero(ids == LINE_END), prepend=-1) - 1, ids[ids != LINE_END])
+        ids = self.words.intern(block.data, is_split=True) if block.is_split else self._expand(pieces.ids)
         if long := self.words.longer_than(limits.MAX_TOKEN_LENGTH, known_words):
             raise InputError(
                 f"{block.origin} has a token of over {limits.MAX_TOKEN_LENGTH:,} characters, which starts "
@@ -135,17 +160,6 @@ class Interner:
                 "remove those, or train on a part of it."
             )
         return ids
-
-    def _tokenize(self, text: bytes) -> Ids:
-        if self._pieces.size > _MAX_PIECES or self._pieces.bytes_held > _MAX_PIECES * 16:
-            self._forget_pieces()
-        known = self._pieces.size
-        pieces = self._pieces.intern(text)
-        if self._pieces.size > known:
-            ids = self.words.intern(" ".join(self._tokenizer.split(self._pieces.lines_from(known))).encode())
-            ends = np.flatnonzero(ids == LINE_END)
-            self._expand.extend(np.diff(ends, prepend=-1) - 1, ids[ids != LINE_END])
-        return self._expand(pieces)
 
 
 def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:

@@ -3,9 +3,13 @@
 import numpy as np
 
 from ruisui.arrays import Bytes, Counts, Hashes, Ids
-from ruisui.jit import kernel
+from ruisui.jit import inline, kernel
 
 u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
+
+STRIDE = 8  # bytes that are read at once
+
+_EACH_BYTE = u64(0x0101010101010101)
 
 
 @kernel
@@ -14,18 +18,26 @@ def intern(
 ) -> tuple[int, int]:
     """Split `text` at bytes up to `last_gap`, and look each string up in an open-addressed table, adding new ones.
 
-    A slot holds 32 bits of hash above an id. The text must end in a gap, and the arrays must have room for all of
-    it. Returns the number of ids written, and the table's new size.
+    A slot holds 32 bits of hash above an id. The text must end in `STRIDE` gaps, and the arrays must have room for all
+    of it. Returns the number of ids written, and the table's new size.
     """
-    one, half = u64(1), u64(32)
+    one, half, stride = u64(1), u64(32), u64(STRIDE)
     mask = u64(len(slots) - 1)
     written = position = u64(0)
-    while position < u64(len(text)):
-        first = position
-        hashed = u64(0)
-        while text[position] > last_gap:
-            hashed = (hashed + text[position]) * u64(0x9E3779B97F4A7C15)
-            position += one
+    while position <= u64(len(text) - STRIDE):
+        # Most strings end within a stride, and so take no branch that depends on their length.
+        first, hashed = position, u64(0)
+        while True:
+            tail = _stride_at(text, position)
+            gaps = (tail - _EACH_BYTE * u64(last_gap + 1)) & ~tail & _EACH_BYTE << u64(7)
+            before_gap = ((gaps & -gaps) >> u64(7)) - one
+            tail &= before_gap
+            hashed = (hashed ^ hashed >> half ^ tail) * u64(0x9E3779B97F4A7C15)
+            if gaps:
+                break
+            position += stride
+        whole = position - first
+        position += (before_gap & _EACH_BYTE) * _EACH_BYTE >> u64(56)
         length = position - first
         if length:
             hashed >>= half
@@ -44,11 +56,13 @@ def intern(
                     starts[size] = start + length + one
                     break
                 if slot >> half == hashed:
-                    start = u64(starts[found])
-                    same = u64(0)
-                    while spellings[start + same] == text[first + same] and same < length:
-                        same += one
-                    if same == length and not spellings[start + same]:
+                    start, same = u64(starts[found]), u64(0)
+                    while same < whole and _stride_at(spellings, start + same) == _stride_at(text, first + same):
+                        same += stride
+                    if (
+                        same == whole
+                        and _stride_at(spellings, start + same) & (before_gap << stride | u64(255)) == tail
+                    ):
                         break
                 place = (place + one) & mask
             ids[written] = found
@@ -58,6 +72,15 @@ def intern(
             written += one
         position += one
     return np.int64(written), size  # type: ignore[return-value]
+
+
+@inline
+def _stride_at(data: Bytes, start: np.uint64) -> np.uint64:
+    """LLVM turns this into one load."""
+    value = u64(0)
+    for i in range(STRIDE):
+        value |= u64(data[start + u64(i)]) << u64(8 * i)
+    return value
 
 
 @kernel

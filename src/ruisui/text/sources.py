@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from pathlib import Path, PurePath
 from typing import Any
@@ -21,7 +21,7 @@ from ruisui.files import (
     split_lines,
     unzipping,
 )
-from ruisui.progress import log
+from ruisui.progress import bar, log
 from ruisui.text import conllu, tables
 from ruisui.text.blocks import Block, Packer
 from ruisui.text.reading import Corpus, Reading
@@ -61,6 +61,18 @@ class Sources:
             for file, is_named in _files(items):
                 yield from packer.pack(self._read(file, is_named), str(file))
         yield from packer.flush()
+
+    def with_bar(self, blocks: Iterable[Block], label: str = "Reading") -> Generator[Block, None, None]:
+        """Pass on this corpus's blocks, and show how far they have got."""
+        with bar(label, self.length and self.length / 1e6, "MB") as advance:
+            for block in blocks:
+                yield block
+                advance(block.length_read / 1e6)
+
+    def warn_of_skipped(self) -> None:
+        if skipped := self.skipped:
+            examples = ", ".join(skipped[:3]) + ", …" * (len(skipped) > 3)
+            log.warning(f"Skipped {len(skipped):,} files that are binary, vectors, or a README or licence: {examples}.")
 
     def trees(self) -> Iterator[list[conllu.Word]]:
         """The sentences of a corpus of CoNLL-U files."""

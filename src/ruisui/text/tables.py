@@ -4,7 +4,7 @@ import json
 import re
 from ast import literal_eval
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice, tee
 from typing import Any, TypeAlias
@@ -58,7 +58,7 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(f"'{name:.40}'" for name in islice(names, 40))
 
 
-def _choose(samples: Mapping[str, Sequence[Any]], origin: str, column: str | None) -> str:
+def choose_column(samples: Mapping[str, Sequence[Any]], origin: str, column: str | None) -> str:
     """The column that was asked for, by name or position, or else the only one that can be meant."""
     names = list(samples)
     if column is not None:
@@ -100,17 +100,17 @@ def _read_delimited(lines: Iterator[str], origin: str, column: str | None, defau
     rows, ahead = tee(rows)
     start = list(islice(filter(None, ahead), SAMPLE_ROWS))
     del ahead  # or every row would be kept for it
-    names, sample = _split_header(start, column)
+    names, sample = split_header(start, column)
     if sample:
         columns = dict(zip(names, zip(*sample, strict=True), strict=True))
-        position = names.index(_choose(columns, origin, column))
+        position = names.index(choose_column(columns, origin, column))
         for _ in range(len(start) - len(sample)):
             next(filter(None, rows))
         for cell in (row[position] if row else "" for row in rows):
             yield _as_list(cell) if cell.startswith("[") else cell
 
 
-def _split_header(rows: list[list[str]], column: str | None) -> tuple[list[str], list[list[str]]]:
+def split_header(rows: list[list[str]], column: str | None) -> tuple[list[str], list[list[str]]]:
     """The names of the columns, which are their numbers if there is no header, and the rows below it."""
     if len(rows) > 2 and not all(rows[0]) and all(rows[1]) and names_numbers(rows[1], rows[2:]):
         rows = rows[1:]  # a row that only groups the columns
@@ -178,13 +178,26 @@ def _read_records(records: Iterator[Any], origin: str, column: str | None) -> It
     for record in sample:
         for name, value in record.items() if isinstance(record, dict) else ():
             fields.setdefault(name, []).append(value)
-    chosen = _choose(fields, origin, column) if fields else None
+    chosen = choose_column(fields, origin, column) if fields else None
     for record in chain(sample, records):
         value = record.get(chosen) if chosen is not None and isinstance(record, dict) else record
         yield str(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
 def read_parquet(file: Source, column: str | None) -> Iterator[Any]:
+    with opening_parquet(file) as table:
+        if not table.metadata.num_rows:
+            return
+        samples: dict[str, list[Any]] = {name: [] for name in table.schema_arrow.names}
+        if column is None:
+            samples = next(table.iter_batches(SAMPLE_ROWS, use_threads=False)).to_pydict()
+        for batch in table.iter_batches(1024, columns=[choose_column(samples, str(file), column)], use_threads=False):
+            yield from batch.column(0).to_pylist()
+
+
+@contextmanager
+def opening_parquet(file: Source) -> Iterator[Any]:
+    """Yield PyArrow's `ParquetFile`, and explain what goes wrong in reading it."""
     try:
         import pyarrow
         from pyarrow.parquet import ParquetFile
@@ -193,13 +206,7 @@ def read_parquet(file: Source, column: str | None) -> Iterator[Any]:
 
     with reading(file) as stream:
         try:
-            table = ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            samples: dict[str, list[Any]] = {name: [] for name in table.schema_arrow.names}
-            if column is None and table.metadata.num_rows:
-                samples = next(table.iter_batches(SAMPLE_ROWS, use_threads=False)).to_pydict()
-            if table.metadata.num_rows:
-                for batch in table.iter_batches(1024, columns=[_choose(samples, str(file), column)], use_threads=False):
-                    yield from batch.column(0).to_pylist()
+            yield ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         except RuisuiError:
             raise
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:

@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, suppress
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, cast
 
 from ruisui.errors import InputError, RuisuiError
@@ -25,18 +26,22 @@ _MAX_WORKERS = 16  # about as many as one reader can keep busy
 
 def segment_blocks(blocks: Iterable["Block"], segmenter: Segmenter, threads: int) -> Generator["Block", None, None]:
     """Yield the blocks in order, with their text segmented."""
+    blocks = iter(blocks)
+    first = list(islice(blocks, 2))
     own = threading.local()
 
     def segment(block: "Block") -> "Block":
         if block.is_split:
             return block
+        if len(first) == 1:  # it is segmented sooner than a worker starts
+            return block._replace(data=segmenter(block.data.decode()).encode())
         if not hasattr(own, "worker"):
             own.worker = _Worker(segmenter)
             workers.callback(own.worker.close)
         return block._replace(data=own.worker.segment(block.data))
 
     with ExitStack() as workers:
-        yield from map_in_order(segment, blocks, min(threads, _MAX_WORKERS))
+        yield from map_in_order(segment, chain(first, blocks), min(threads, _MAX_WORKERS))
 
 
 class _Worker:

@@ -21,7 +21,7 @@ from ruisui.training.model import Model
 from ruisui.training.settings import WORD2VEC, Settings
 from ruisui.vectors import Vectors
 from ruisui.vectors.frequency import likely_counts
-from ruisui.vectors.search import has_direction
+from ruisui.vectors.units import has_direction
 
 _INHERITED = ("window", "negative")
 _USUAL_LENGTH = 5.0  # of a trained input vector

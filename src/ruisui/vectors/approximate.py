@@ -15,7 +15,8 @@ from ruisui.errors import InputError
 from ruisui.progress import log
 from ruisui.vectors.candidates import Candidates
 from ruisui.vectors.cells import Cells
-from ruisui.vectors.search import blocks, nearest
+from ruisui.vectors.search import nearest
+from ruisui.vectors.units import blocks
 
 DEPTH = 11  # ten neighbours, and the word itself
 _GROUP = 400  # trials

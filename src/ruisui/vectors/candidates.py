@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ruisui.arrays import Floats, Ids, Mask
-from ruisui.vectors.search import best_columns, blocks, in_tiles, inverse_norms
+from ruisui.vectors.search import best_columns, in_tiles
+from ruisui.vectors.units import blocks, inverse_norms
 
 _GATHER_COST = 4  # of copying a row out, in scans of it
 

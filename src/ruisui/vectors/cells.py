@@ -18,7 +18,7 @@ from ruisui.arrays import Bytes, Floats, Ids
 from ruisui.errors import MissingExtraError
 from ruisui.progress import bar
 from ruisui.vectors.candidates import Candidates
-from ruisui.vectors.search import blocks
+from ruisui.vectors.units import blocks
 
 _BITS = 4  # in the code of a pair of dimensions: the size that faiss can look up inside a register
 CODEWORDS = 1 << _BITS

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from heapq import nlargest
 from itertools import product
 from typing import NamedTuple
@@ -9,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ruisui.arrays import Floats
-from ruisui.formal.changes import LONGEST_AFFIX, LONGEST_INFIX, LONGEST_WORD, Change, stem_worth
+from ruisui.formal.changes import LONGEST_AFFIX, LONGEST_INFIX, LONGEST_WORD, Affixes, Change, stem_worth
 from ruisui.vectors.patterns import Pattern
-from ruisui.vectors.search import normalise
-from ruisui.vectors.subwords import Subwords
+from ruisui.vectors.subwords import Subwords, character_ngrams
+from ruisui.vectors.units import normalise
 
 _MOST_PATTERNS = 1_000  # the largest; the rest are too often accidents
 _MOST_SOURCES = 4
 _MOST_DETOURS = 8
 _LEAST_TRUST = 0.15
 _NGRAM_TRUST = 0.3
+_LEAST_KNOWN_SHARE = 0.15  # of a word's n-grams
 _OFFSET_SHARE = 0.6  # an offset is a guess, and the whole of it would drown some of the word's meaning
 
 
@@ -58,25 +60,36 @@ class Deriver:
     ) -> None:
         self._index, self._matrix, self._subwords = index, matrix, subwords
         # Each pattern run either way, filed under the affixes that it gives a word.
-        self._steps: dict[tuple[str, ...], list[tuple[Change, Change, float, Floats]]] = defaultdict(list)
+        self._steps: dict[Affixes, list[tuple[Affixes, bool, Change, float, Floats]]] = defaultdict(list)
         for pattern in patterns[:_MOST_PATTERNS]:
-            if isinstance(pattern.relation, Change) and pattern.share >= _LEAST_TRUST:
+            if isinstance(pattern.relation, Change) and (share := pattern.share) >= _LEAST_TRUST:
                 for change, sign in (pattern.relation, 1), (pattern.relation.inverse(), -1):
                     offset = sign * _OFFSET_SHARE * pattern.offset
-                    self._steps[change.after].append((change, change.inverse(), pattern.share, offset))
+                    self._steps[change.after].append((change.before, change.is_internal, change, share, offset))
         self._used = [{affixes[place] for affixes in self._steps} for place in range(3)]
 
     def derive(self, word: str) -> Inference | None:
         """None if there is no evidence of either kind."""
         sources = self._sources(word) if len(word) <= LONGEST_WORD else []
         estimates = [(each.trust, normalise(self._matrix[self._index[each.word]] + each.offset)) for each in sources]
-        rows = self._subwords.rows(word) if self._subwords and self._subwords.knows(word, self._index) else []
+        rows = self._subwords.rows(word) if self._subwords and self._knows_ngrams(self._subwords, word) else []
         if self._subwords and rows:
             estimates.append((_NGRAM_TRUST, self._subwords.compose(rows)))
         if not estimates:
             return None
         trust, vectors = zip(*estimates, strict=True)
         return Inference(np.average(vectors, axis=0, weights=trust).astype(np.float32), tuple(sources), len(rows))
+
+    def _knows_ngrams(self, subwords: Subwords, word: str) -> bool:
+        """Whether enough of the word's n-grams were trained. A hashed one has a row even if it was never seen."""
+        ngrams = character_ngrams(word, subwords.shortest, subwords.longest)
+        if subwords.ngrams is None:
+            return any(ngram in self._marked_words for ngram in ngrams)
+        return len(subwords.rows(word)) >= _LEAST_KNOWN_SHARE * len(ngrams)
+
+    @cached_property
+    def _marked_words(self) -> str:
+        return "<" + ">\0<".join(self._index) + ">"
 
     def _sources(self, word: str) -> list[Source]:
         """The known words that are one change away or, failing any, two."""
@@ -87,7 +100,7 @@ class Deriver:
             Source(far.word, far.changes + near.changes, far.trust * near.trust, far.offset + near.offset)
             for near in detours
             if near.trust >= _LEAST_TRUST
-            for far in self._steps_back(near.word, self._index)
+            for far in self._steps_back(near.word, self._index, near.trust)
         )
 
     def _best_known(self, sources: Iterable[Source]) -> list[Source]:
@@ -97,16 +110,17 @@ class Deriver:
                 best.setdefault(source.word, source)
         return list(best.values())[:_MOST_SOURCES]
 
-    def _steps_back(self, word: str, among: Container[str] | None = None) -> Iterator[Source]:
-        """The strings that one change turns into `word`."""
+    def _steps_back(self, word: str, among: Container[str] | None = None, so_far: float = 1) -> Iterator[Source]:
+        """The strings that one change turns into `word`, but not by changes too weak to follow the trust `so_far`."""
         ends, size = range(min(len(word), LONGEST_AFFIX + 1)), stem_worth(word)
         inner = {word[start : start + n] for start in range(len(word)) for n in range(LONGEST_INFIX + 1)}
         parts = [word[:n] for n in ends], sorted(inner), [word[len(word) - n :] for n in ends]
-        for affixes in product(
-            *(filter(used.__contains__, part) for used, part in zip(self._used, parts, strict=True))
-        ):
-            for change, back, trust, offset in self._steps.get(affixes, ()):
-                for origin in back.apply(word):
+        choices = (filter(used.__contains__, part) for used, part in zip(self._used, parts, strict=True))
+        for affixes in filter(self._steps.__contains__, map(Affixes._make, product(*choices))):
+            stems = affixes.stems(word, False), affixes.stems(word, True)
+            for (prefix, infix, suffix), is_internal, change, trust, offset in self._steps[affixes]:
+                for head, tail in stems[is_internal] if trust * so_far >= _LEAST_TRUST else ():
+                    origin = f"{prefix}{head}{infix}{tail}{suffix}"
                     if among is None or origin in among:
                         # Short strings are one change from some word by accident: kinq from cinq.
                         shorter = min(size, stem_worth(origin))

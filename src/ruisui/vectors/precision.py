@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
-from ruisui.vectors.search import blocks, inverse_norms
+from ruisui.vectors.units import blocks, inverse_norms
 
 Precision: TypeAlias = Literal["float16", "int8"]
 

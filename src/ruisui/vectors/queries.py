@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, NamedTuple, get_args
+from math import inf, sqrt
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
 from ruisui.progress import bar
 from ruisui.vectors.filters import Filters, allowed_rows, check_count, least_score
-from ruisui.vectors.search import AnalogyMethod, analogy_scores, best_columns, normalise
-from ruisui.vectors.terms import Key, Query, Term, directions, known_terms, listed, terms_of
+from ruisui.vectors.search import AnalogyMethod, analogy_scores, best_columns, check_method
+from ruisui.vectors.terms import Key, Query, Term, directions, known_terms, listed, term_of, terms_of
+from ruisui.vectors.units import normalise
 
 if TYPE_CHECKING:
     from ruisui.vectors.vectors import Vectors
@@ -25,6 +27,14 @@ _LEAST_LENGTH = 1e-5  # a sum of units that is shorter than this is rounding err
 class Neighbour(NamedTuple):
     word: str
     score: float
+
+
+def similarity(vectors: "Vectors", first: Key, second: Key) -> float:
+    one, other = term_of(vectors, first), term_of(vectors, second)
+    a, b = one.vector, other.vector
+    if 0 < (squares := float(np.vdot(a, a)) * float(np.vdot(b, b))) < inf:
+        return float(np.vdot(a, b)) / sqrt(squares)
+    return float(np.dot(*directions([one, other])))  # which says what is wrong
 
 
 def similar_each(
@@ -70,8 +80,7 @@ def _batches(sums: dict[int, list[Term]]) -> Iterator[dict[int, list[Term]]]:
 def analogy(
     vectors: "Vectors", a: Key, b: Key, c: Key, k: int, method: AnalogyMethod, filters: Filters
 ) -> list[Neighbour]:
-    if method not in get_args(AnalogyMethod):
-        raise InputError(f"The method must be {' or '.join(get_args(AnalogyMethod))}, not {method!r}.")
+    check_method(method)
     return _Search(vectors, k, filters).analogy(terms_of(vectors, [a, b, c]), method)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import ceil
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ruisui.arrays import Counts, Floats, Ids, Mask
+from ruisui.arrays import Counts, Floats, Ids
+from ruisui.errors import InputError
 from ruisui.threads import map_in_order
 
 AnalogyMethod: TypeAlias = Literal["3cosadd", "3cosmul"]
@@ -15,27 +16,12 @@ AnalogyMethod: TypeAlias = Literal["3cosadd", "3cosmul"]
 _TILE_QUERIES = 1024
 _LEAST_SHARE = 128  # queries that are worth a thread
 _BLOCK_VALUES = 1 << 20
+_NOTHING = np.int64(0x7F800000_FFFFFFFF)  # column -1 with the score -inf, packed
 
 
-def inverse_norms(matrix: Floats) -> Floats:
-    """One over each row's length, and zero for a row with no direction: all zero, NaN or infinite."""
-    with np.errstate(all="ignore"):
-        inverse: Floats = 1 / np.sqrt(np.vecdot(matrix, matrix))
-    return np.nan_to_num(inverse, nan=0, posinf=0)
-
-
-def has_direction(units: Floats) -> Mask:
-    """Which rows are not zero."""
-    return np.asarray(units.any(axis=1))
-
-
-def normalise(matrix: Floats) -> Floats:
-    """Rows of unit length. A row with no direction becomes zero."""
-    scale = inverse_norms(matrix)
-    with np.errstate(invalid="ignore"):
-        units = matrix * scale[..., None]
-    units[scale == 0] = 0
-    return units
+def check_method(method: AnalogyMethod) -> None:
+    if method not in get_args(AnalogyMethod):
+        raise InputError(f"There is no analogy method {method!r}. Choose {' or '.join(get_args(AnalogyMethod))}.")
 
 
 def analogy_scores(to_a: Floats, to_b: Floats, to_c: Floats, method: AnalogyMethod) -> Floats:
@@ -44,12 +30,6 @@ def analogy_scores(to_a: Floats, to_b: Floats, to_c: Floats, method: AnalogyMeth
         return to_b - to_a + to_c
     # Cosines are shifted to [0, 1]. The small constant is gensim's.
     return (1 + to_b) * (1 + to_c) / (2 * (1 + to_a) + 4e-6)
-
-
-def blocks(rows: int, width: int = 1) -> Iterator[slice]:
-    """Slices that cover `rows` rows of this width, each small enough to stay in the processor's cache."""
-    step = max(_BLOCK_VALUES // width, 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def nearest(queries: Floats, units: Floats, k: int) -> tuple[Ids, Floats]:
@@ -106,31 +86,39 @@ def best_columns(scores_of: Callable[[slice], Floats], height: int, width: int, 
     `scores_of` gives a block of columns. NaN and -inf are never chosen, and a row that runs short ends in -1 and -inf.
     """
     step = max(_BLOCK_VALUES // height, k)
-    best = _Entries(
-        np.arange(height).repeat(k), np.full(height * k, -1, np.int32), np.full(height * k, -np.inf, np.float32)
-    )
-    waiting: list[_Entries] = []
+    best = np.full((height, k), _NOTHING)
     for start in range(0, width, step):
         block = scores_of(slice(start, start + step))
         # After the first block few scores pass a row's kth best, and finding those is far cheaper than ranking all.
-        passed = block > best.scores[k - 1 :: k, None]
+        passed = block > _unpack(best[:, -1:])[1]
         if np.count_nonzero(passed) > 3 * height * k:
-            passed &= ~(block < -np.partition(-block, k - 1)[:, k - 1 : k])
+            passed &= ~(block < _floor(block, k))
         rows, columns = np.divmod(np.flatnonzero(passed), block.shape[1])
-        waiting.append(_Entries(rows, (columns + start).astype(np.int32), block[rows, columns]))
-        if sum(len(each.rows) for each in waiting) >= height * k or start + step >= width:
-            best, waiting = _best_of([best, *waiting], height, k), []
-    return best.columns.reshape(height, k), best.scores.reshape(height, k)
+        places = k + np.arange(len(rows)) - rows.searchsorted(rows)
+        entries = np.full((height, places.max(initial=k) + 1), _NOTHING)
+        entries[:, :k], entries[rows, places] = best, _pack(columns + start, block[rows, columns])
+        entries.sort()
+        best = entries[:, :k]
+    return _unpack(best)
 
 
-class _Entries(NamedTuple):
-    rows: Counts
-    columns: Ids
-    scores: Floats
+def _floor(block: Floats, k: int) -> Floats:
+    """For each row, a score that `k` columns reach and few more do: the kth best of the peaks of groups of columns."""
+    groups = min(max(8 * k, 128), block.shape[1])
+    whole = block[:, : block.shape[1] // groups * groups]
+    peaks = np.fmax.reduce(whole.reshape(len(block), -1, groups), axis=1)
+    return -np.partition(-peaks, k - 1)[:, k - 1 : k]
 
 
-def _best_of(parts: list[_Entries], height: int, k: int) -> _Entries:
-    rows, columns, scores = map(np.concatenate, zip(*parts, strict=True))
-    order = np.lexsort((-scores, rows))
-    kept = order[np.searchsorted(rows[order], np.arange(height))[:, None] + np.arange(k)].ravel()
-    return _Entries(rows[kept], columns[kept], scores[kept])
+def _pack(columns: Counts, scores: Floats) -> Counts:
+    """Integers that sort by falling score and then by column, many times faster than the two would."""
+    return _reorder((0 - scores).view(np.int32)).astype(np.int64) << 32 | columns  # 0 - 0.0 is not -0.0
+
+
+def _unpack(entries: Counts) -> tuple[Ids, Floats]:
+    return entries.astype(np.int32), 0 - _reorder((entries >> 32).astype(np.int32)).view(np.float32)
+
+
+def _reorder(bits: Ids) -> Ids:
+    """From a float's bits to an integer that sorts as it does, and back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)

@@ -1,16 +1,14 @@
 """Character n-gram vectors, which give a vector to a word that was never seen."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ruisui.arrays import Floats
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 _WORDS_TO_FIT = 50_000
-_LEAST_KNOWN_SHARE = 0.15
 
 
 def character_ngrams(word: str, shortest: int, longest: int) -> list[str]:
@@ -51,13 +49,6 @@ class Subwords:
         if self.ngrams is None:
             return [fasttext_hash(ngram) % len(self.matrix) for ngram in ngrams]
         return [self._index[ngram] for ngram in ngrams if ngram in self._index]
-
-    def knows(self, word: str, vocabulary: Iterable[str]) -> bool:
-        """Whether enough of the word's n-grams were trained. A hashed one has a row even if it was never seen."""
-        ngrams = character_ngrams(word, self.shortest, self.longest)
-        if self.ngrams is None:
-            return any(ngram in marked for marked in map("<{}>".format, vocabulary) for ngram in ngrams)
-        return len(self.rows(word)) >= _LEAST_KNOWN_SHARE * len(ngrams)
 
     def compose(self, rows: list[int]) -> Floats:
         mean: Floats = self.matrix[rows].mean(axis=0)

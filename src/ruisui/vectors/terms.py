@@ -8,7 +8,7 @@ import numpy as np
 from ruisui.arrays import Floats
 from ruisui.errors import InputError, UnknownWordError
 from ruisui.progress import log
-from ruisui.vectors.search import has_direction, normalise
+from ruisui.vectors.units import has_direction, normalise
 
 if TYPE_CHECKING:
     from ruisui.vectors.vectors import Vectors
@@ -36,7 +36,7 @@ def _addends(query: Query) -> list[Key | Floats]:
     return [query] if isinstance(query, np.ndarray) and query.ndim == 1 and query.dtype.kind in "fiu" else listed(query)
 
 
-def _term_of(vectors: "Vectors", given: Key | Floats, quiet: bool = False) -> Term:
+def term_of(vectors: "Vectors", given: Key | Floats, quiet: bool = False) -> Term:
     if isinstance(given, np.ndarray):
         if given.shape != (vectors.dim,):
             raise InputError(f"A query vector must have shape ({vectors.dim},), not {given.shape}.")
@@ -48,7 +48,7 @@ def _term_of(vectors: "Vectors", given: Key | Floats, quiet: bool = False) -> Te
 
 
 def terms_of(vectors: "Vectors", query: Query) -> list[Term]:
-    return [_term_of(vectors, given) for given in _addends(query)]
+    return [term_of(vectors, given) for given in _addends(query)]
 
 
 def known_terms(vectors: "Vectors", queries: Sequence[Query]) -> list[list[Term] | None]:
@@ -60,7 +60,7 @@ def known_terms(vectors: "Vectors", queries: Sequence[Query]) -> list[list[Term]
         terms = []
         for given in _addends(query):
             try:
-                term = _term_of(vectors, given, quiet=True)
+                term = term_of(vectors, given, quiet=True)
             except UnknownWordError:
                 term = None
             if term is None or not 0 < np.vdot(term.vector, term.vector) < np.inf:

@@ -20,15 +20,17 @@ from ruisui.vectors.filters import Filters
 from ruisui.vectors.inference import Deriver, Inference
 from ruisui.vectors.patterns import Pattern
 from ruisui.vectors.precision import Precision, decode, encode
-from ruisui.vectors.queries import Neighbour, analogy, similar_each
-from ruisui.vectors.search import AnalogyMethod, normalise
+from ruisui.vectors.queries import Neighbour, analogy, similar_each, similarity
+from ruisui.vectors.search import AnalogyMethod
 from ruisui.vectors.subwords import Subwords
-from ruisui.vectors.terms import Key, Query, directions, terms_of
+from ruisui.vectors.terms import Key, Query
+from ruisui.vectors.units import normalise
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 _COMMON_SHARE = 1e-4
+_KEYS = (int, str, Integral)  # the last is slow to test
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,24 +86,27 @@ class Vectors:
         return iter(self.words)
 
     def __contains__(self, word: Key) -> bool:
-        return self.row(word) is not None
+        return (type(word) is str and word in self.index) or self.row(word) is not None
 
     def __getitem__(self, word: Key) -> Floats:
         """The word's vector. For a word outside the vocabulary it is inferred, with a warning that says how."""
+        if (row := self.row(word)) is not None:
+            return self.matrix[row].copy()  # type: ignore[no-any-return]
         try:
             inference = self.infer(word)
         except UnknownWordError as error:
             raise UnknownWordError(f"{error} {self._advice(str(word))}") from None
-        if word not in self:
-            log.warning("'%s' is not in the vocabulary. Its vector was made %s.", word, inference.how)
+        log.warning("'%s' is not in the vocabulary. Its vector was made %s.", word, inference.how)
         return inference.vector
 
     def row(self, word: Key) -> int | None:
         """The row of the exact key or, failing that, of its normalised form."""
-        if isinstance(word, bool) or not isinstance(word, str | Integral):  # or None would find the word 'none'
-            raise InputError(f"A word must be one string or integer id, not {word!r:.60}.")
-        exact = self.index.get(str(word))
-        return exact if exact is not None else self.index.get(self.tokenizer.key(str(word)))
+        if type(word) is not str:
+            if isinstance(word, bool) or not isinstance(word, _KEYS):  # or None would find the word 'none'
+                raise InputError(f"A word must be one string or integer id, not {word!r:.60}.")
+            word = str(word)
+        exact = self.index.get(word)
+        return exact if exact is not None else self.index.get(self.tokenizer.key(word))
 
     def infer(self, word: Key) -> Inference:
         """A vector for any word that there is evidence for, and how it was made."""
@@ -133,7 +138,7 @@ class Vectors:
 
     def similarity(self, first: Key, second: Key) -> float:
         """The cosine between two words."""
-        return float(np.dot(*directions(terms_of(self, [first, second]))))
+        return similarity(self, first, second)
 
     def similar(
         self,

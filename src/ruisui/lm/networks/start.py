@@ -15,7 +15,7 @@ from ruisui.text.reading import Reading
 from ruisui.training.methods import Arrangements, learn
 from ruisui.vectors import Vectors
 from ruisui.vectors.axes import principal_axes
-from ruisui.vectors.search import normalise
+from ruisui.vectors.units import normalise
 
 _NOISE = 0.3  # the length of a word vector's random part
 _LENGTH = 1.4  # and of its given part

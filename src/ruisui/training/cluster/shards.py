@@ -16,7 +16,6 @@ from ruisui import limits
 from ruisui.errors import InputError
 from ruisui.progress import log
 from ruisui.text.blocks import LIST_END, Block
-from ruisui.text.encoding import warn_of_skipped, with_progress
 from ruisui.text.interning import StringTable
 from ruisui.text.reading import Corpus, Reading
 from ruisui.text.sources import Sources
@@ -50,7 +49,7 @@ def distribute(corpus: Corpus, reading: Reading, address: str, count: int | None
     _check(reading, count)
     sources, survey = Sources(corpus, reading), Survey()
     with connected(address):
-        blocks, cuts, digest = _store(with_progress(map(survey.watch, sources.blocks()), sources))
+        blocks, cuts, digest = _store(sources.with_bar(map(survey.watch, sources.blocks())))
         tokenizer = reading.make_tokenizer(reading.chosen_tokenizer or survey.tokenizer())
         reading.check_inherited(survey)
         count, threads = _spread(count, threads, len(blocks))
@@ -63,7 +62,7 @@ def distribute(corpus: Corpus, reading: Reading, address: str, count: int | None
             for own, each in zip(ids, counted, strict=True):
                 tally.add(own, each.counts)
             tally.documents = sum(each.documents for each in counted) - cuts
-            warn_of_skipped(sources)
+            sources.warn_of_skipped()
             check_not_empty(tally, tokenizer)
 
             min_count = least_count(tally.counts, reading)

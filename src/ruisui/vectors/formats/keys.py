@@ -9,9 +9,9 @@ from ruisui.errors import InputError
 from ruisui.files import PathLike, encoding_advice
 from ruisui.limits import MAX_TOKEN_LENGTH
 from ruisui.progress import log
-from ruisui.vectors.search import inverse_norms
 from ruisui.vectors.subwords import Subwords
 from ruisui.vectors.terms import warn_of
+from ruisui.vectors.units import inverse_norms
 from ruisui.vectors.vectors import Vectors
 
 
