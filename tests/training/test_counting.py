@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
+from sklearn.utils.extmath import randomized_svd
 
 import ruisui
 from ruisui.errors import InputError
 from ruisui.text.encoding import encode
 from ruisui.text.reading import Reading
-from ruisui.training.counting import dependencies, windows
+from ruisui.training.counting import dependencies, svd, windows
 from ruisui.training.counting.weighting import weigh
 from ruisui.training.settings import COUNT_BASED, Settings
 
@@ -29,8 +30,8 @@ def conllu(*sentences):
     )
 
 
-@given(LINES, st.integers(1, 5), st.integers(5, 60))
-def test_window_counts_equal_the_definition(lines, window, pairs_at_once):
+@given(LINES, st.integers(1, 5), st.integers(1, 60), st.integers(1, 60))
+def test_window_counts_equal_the_definition(lines, window, pairs_at_once, tokens_at_once):
     expected = Counter()
     for line in lines:
         for i, j in np.ndindex(len(line), len(line)):
@@ -38,6 +39,7 @@ def test_window_counts_equal_the_definition(lines, window, pairs_at_once):
                 expected[line[i], line[j]] += (window + 1 - abs(i - j)) / window
     with pytest.MonkeyPatch.context() as patch, encode(lines, Reading(min_count=1)) as corpus:
         patch.setattr(windows, "_PAIRS_AT_ONCE", pairs_at_once)
+        patch.setattr(windows, "_TOKENS_AT_ONCE", tokens_at_once)
         counts = windows.count_windows(corpus, Settings(window=window, sample=0)).toarray()
         np.testing.assert_allclose(counts, [[expected[a, b] for b in corpus.words] for a in corpus.words], rtol=1e-5)
 
@@ -51,6 +53,14 @@ def test_weights_equal_the_definition(weighting):
         information = math.log(counts[w, c] / counts[w].sum() / (smoothed[c] / smoothed.sum()))
         expected[w, c] = max(information, 0) * (counts[w, c] if weighting == "lmi" else 1)
     np.testing.assert_allclose(weigh(csr_array(counts), weighting).toarray(), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_svd_equals_scikit_learns(threads):
+    weights = csr_array(np.random.default_rng(0).poisson(0.3, (200, 120)).astype(np.float32))
+    left, values, _ = randomized_svd(weights, 20, n_iter=3, random_state=0)
+    found = svd.factors(weights, 20, Settings(epochs=3, threads=threads), np.random.RandomState(0))
+    np.testing.assert_allclose(found @ found.T, left * values**0.5 @ left.T, atol=1e-3)
 
 
 @pytest.mark.parametrize("method", COUNT_BASED)

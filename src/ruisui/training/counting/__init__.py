@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from ruisui.arrays import Floats
 from ruisui.errors import InputError
 from ruisui.progress import log
 from ruisui.text.encoding import EncodedCorpus
-from ruisui.training.counting.factorisation import factorise
 from ruisui.training.counting.weighting import weigh
 from ruisui.training.settings import Settings
 from ruisui.vectors import Vectors
@@ -27,7 +27,19 @@ def train(corpus: EncodedCorpus, contexts: csr_array, settings: Settings) -> Vec
         log.warning(f"Dropped {dropped:,} words that occur with no context more often than by chance.")
         weights = weights[kept]
     log.info(f"Factorising {len(kept):,} words by {weights.shape[1]:,} contexts, with {weights.nnz:,} weights.")
-    with threadpool_limits(settings.threads):
-        matrix = factorise(weights, settings)
+    matrix = _factorise(weights, settings)
     history = {"corpus": corpus.report, "training": settings.to_json()}
     return Vectors([corpus.words[row] for row in kept], matrix, corpus.counts[kept], corpus.tokenizer, history=history)
+
+
+def _factorise(weights: csr_array, settings: Settings) -> Floats:
+    """A row for each word. Where the matrix is too small to fill the dimensions, the last ones are zero."""
+    if settings.method == "svd":
+        from ruisui.training.counting.svd import factors
+    else:
+        from ruisui.training.counting.topics import factors  # here, since scikit-learn takes a second to load
+
+    rank = min(settings.dim, *weights.shape)
+    with threadpool_limits(settings.threads):
+        matrix = factors(weights, rank, settings, np.random.RandomState(np.random.MT19937(settings.seed)))
+    return np.pad(matrix, ((0, 0), (0, settings.dim - rank)))

@@ -1,4 +1,4 @@
-"""From a sparse matrix of words by contexts to short vectors, by scikit-learn's factorisations."""
+"""From a sparse matrix of words by contexts to non-negative factors, by scikit-learn."""
 
 import warnings
 from typing import Any
@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from ruisui.arrays import Floats
 from ruisui.progress import bar
@@ -19,21 +18,10 @@ _STRONGEST = 150  # contexts of a word that a topic model sees, since its time g
 _PLACED_AT_ONCE = 4096
 
 
-def factorise(weights: csr_array, settings: Settings) -> Floats:
-    """A row for each word. Where the matrix is too small to fill the dimensions, the last ones are zero."""
-    rank = min(settings.dim, *weights.shape)
-    random = np.random.RandomState(np.random.MT19937(settings.seed))
-    method = {"svd": _svd, "nmf": _nmf, "plsi": _plsi, "lda": _lda}[settings.method]
+def factors(weights: csr_array, rank: int, settings: Settings, random: np.random.RandomState) -> Floats:
+    method = {"nmf": _nmf, "plsi": _plsi, "lda": _lda}[settings.method]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # --epochs is a budget
-        vectors = method(weights, rank, settings.epochs, random)
-    return np.pad(vectors.astype(np.float32), ((0, 0), (0, settings.dim - rank)))
-
-
-def _svd(weights: csr_array, rank: int, epochs: int, random: np.random.RandomState) -> Any:
-    """Whole singular values would let the first few factors decide every cosine."""
-    with bar("Factorising"):
-        left, values, _ = randomized_svd(weights, rank, n_iter=epochs, random_state=random)
-    return left * values**0.25
+        return np.asarray(method(weights, rank, settings.epochs, random), np.float32)
 
 
 def _nmf(weights: csr_array, rank: int, epochs: int, random: np.random.RandomState) -> Any:
