@@ -12,6 +12,7 @@ from typer.core import TyperArgument, TyperCommand
 
 from ruisui import __version__
 from ruisui.cli.options import ModelOutput
+from ruisui.cli.output import flush
 from ruisui.errors import InputError
 from ruisui.progress import log
 
@@ -64,7 +65,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**given)
         finally:
-            print(end="", flush=True)  # at exit, a closed pipe would end in a traceback
+            flush()
         for output in outputs:
             log.info(f"Wrote {output} ({output.stat().st_size:,} bytes).")
 

@@ -1,6 +1,7 @@
 """Results on standard output: a table for a person, or JSON for a program."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -52,3 +53,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         columns.append([gap + cell if numeric else cell + gap for gap, cell in zip(gaps, column, strict=True)])
     for cells in zip(*columns, strict=True):
         print("  ".join(cells).rstrip())
+
+
+def flush() -> None:
+    """Meet a closed pipe or a full disk now, and only once. At exit it would end in a traceback."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
