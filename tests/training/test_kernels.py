@@ -13,7 +13,7 @@ from ruisui.training import cbow, skipgram
 from ruisui.training.ngrams import Composition
 from ruisui.training.sampling import draw_windows, keep_chances, noise_stream
 from ruisui.training.sharing import Borrower
-from ruisui.training.step import BATCH, TILE, Passage, Scratch
+from ruisui.training.step import BATCH, BLOCK, TILE, Passage, Scratch
 from ruisui.vectors.subwords import character_ngrams
 
 WORDS, TURNOVER = 40, 2
@@ -22,11 +22,11 @@ WORDS, TURNOVER = 40, 2
 class Case:
     """A random text with line breaks and repeated words, and random matrices."""
 
-    def __init__(self, seed, dim, window, negative, length=30, scale=1.0):
+    def __init__(self, seed, dim, window, negative, length=50, scale=1.0, together=4):
         random = np.random.default_rng(seed)
         self.dim, self.window, self.negative = dim, window, negative
         ids = np.where(random.random(length) < 0.1, -1, random.integers(WORDS, size=length)).astype(np.int32)
-        self.tokens, self.first, self.last = draw_windows(ids, keep_chances(np.ones(WORDS), 0), window, seed)
+        self.tokens, self.first, self.last = draw_windows(ids, keep_chances(np.ones(WORDS), 0), window, seed, together)
         self.noise = random.integers(WORDS, size=length * TURNOVER + 2 * negative * window + 10 + TILE).astype(np.int32)
         self.inputs = simd.aligned_rows(WORDS, dim)
         self.outputs = simd.aligned_rows(WORDS, self.inputs.shape[1], simd.NARROW)
@@ -44,10 +44,10 @@ class Case:
     def copies(self):
         return self.inputs[:, : self.dim].astype(float), self.outputs[:, : self.dim].copy()
 
-    def steps(self):
+    def steps(self, size=4):
         """For each step: its positions, the positions in reach, and which of those are in whose window."""
-        for step in range(len(self.tokens) // 4):
-            here = np.arange(4 * step, 4 * step + 4)
+        for step, start in enumerate(range(0, len(self.tokens), size)):
+            here = np.arange(start, min(start + size, len(self.tokens)))
             reach = np.arange(self.first[here].min(), self.last[here].max() + 1)[:, None]
             yield step, here, reach.ravel(), (self.first[here] <= reach) & (reach <= self.last[here]) & (reach != here)
 
@@ -84,28 +84,32 @@ def plain_skipgram(case, inputs, outputs, rate):
 
 def plain_cbow(case, inputs, outputs, rate):
     loss = predictions = 0
-    for step, here, reach, is_context in case.steps():
+    for block, here, reach, is_context in case.steps(BLOCK):
         contexts = is_context.sum(axis=0)
         means = is_context.T @ inputs[case.tokens[reach]] / np.maximum(contexts, 1)[:, None]
-        noise = case.draw_noise(step, cbow.noise_rows(case.negative, 1), 4)
-        rows = np.append(case.tokens[here], noise)
-        weights = np.vstack([np.eye(4), np.full((len(noise), 4), -case.negative / len(noise))]) * (contexts > 0)
-        for batch in (slice(start, start + BATCH) for start in range(0, len(rows), BATCH)):
-            change, cost = descend(means, outputs, rows[batch], weights[batch], rate)
-            np.add.at(inputs, case.tokens[reach], is_context @ change)
-            loss += cost
+        changes = np.zeros_like(means)
+        for step, four in enumerate(np.arange(len(here)).reshape(4, -1).T, block * BLOCK // 4):
+            noise = case.draw_noise(step, case.negative, 4)
+            rows = np.append(case.tokens[here[four]], noise)
+            weights = np.vstack([np.eye(4), np.full((len(noise), 4), -case.negative / len(noise))])
+            weights *= contexts[four] > 0
+            for batch in (slice(start, start + BATCH) for start in range(0, len(rows), BATCH)):
+                change, cost = descend(means[four], outputs, rows[batch], weights[batch], rate)
+                changes[four] += change
+                loss += cost
+        np.add.at(inputs, case.tokens[reach], is_context @ changes)
         predictions += np.count_nonzero(contexts)
     return loss, predictions
 
 
-KERNELS = [(skipgram.skipgram, plain_skipgram), (cbow.cbow, plain_cbow)]
+KERNELS = [(skipgram.skipgram, plain_skipgram, 4), (cbow.cbow, plain_cbow, BLOCK)]
 
 
-@pytest.mark.parametrize(("kernel", "plain"), KERNELS, ids=["skipgram", "cbow"])
-@given(st.integers(0, 2**32), st.integers(1, 130) | st.just(300), st.integers(1, 30), st.integers(1, 25))
+@pytest.mark.parametrize(("kernel", "plain", "together"), KERNELS, ids=["skipgram", "cbow"])
+@given(st.integers(0, 2**32), st.integers(1, 130) | st.just(300), st.integers(1, 30), st.integers(1, 25) | st.just(60))
 @settings(max_examples=60)
-def test_update_equals_numpy(kernel, plain, seed, dim, window, negative):
-    case, rate = Case(seed, dim, window, negative), 0.1 / negative / window
+def test_update_equals_numpy(kernel, plain, together, seed, dim, window, negative):
+    case, rate = Case(seed, dim, window, negative, together=together), 0.1 / negative / window
     inputs, outputs = case.copies()
     loss, count = plain(case, inputs, outputs, rate)
     assert case.run(kernel, rate) == (pytest.approx(loss, rel=1e-3), count)
@@ -115,10 +119,10 @@ def test_update_equals_numpy(kernel, plain, seed, dim, window, negative):
     assert not case.outputs[:, dim:].any()
 
 
-@pytest.mark.parametrize(("kernel", "plain"), KERNELS, ids=["skipgram", "cbow"])
+@pytest.mark.parametrize(("kernel", "plain", "together"), KERNELS, ids=["skipgram", "cbow"])
 @pytest.mark.parametrize("scale", [0, 1, 3, 30])
-def test_loss_is_true_at_any_score(kernel, plain, scale):
-    case = Case(1, 20, 5, 7, scale=scale)
+def test_loss_is_true_at_any_score(kernel, plain, together, scale):
+    case = Case(1, 20, 5, 7, scale=scale, together=together)
     loss, count = case.run(kernel, 0.0)
     assert loss == pytest.approx(plain(case, *case.copies(), 0)[0], rel=1e-4)
     if scale == 0:  # each prediction carries word2vec's weight of noise, however it is shared

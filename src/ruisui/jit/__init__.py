@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
@@ -18,13 +19,15 @@ from ruisui.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
+
 # Full fastmath would remove the NaN checks that detect divergence.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk. It may call into its own package and this one."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS, no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # with nowhere to write, each run compiles
         dispatcher._cache = _KernelCache(function)
     return cast(Function, dispatcher)

@@ -17,6 +17,8 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
+from ruisui.jit.prefetch import emit_prefetch
+
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
 # Arm's registers hold four floats, but it has 32 of them, so pairs stand in for AVX2's 16.
@@ -203,10 +205,7 @@ def if_negative(builder: ir.IRBuilder, *operands: ir.Value) -> ir.Value:
 @_instruction(lambda address, offset: types.none)
 def prefetch(builder: ir.IRBuilder, address: ir.Value, offset: ir.Value) -> None:
     """Start to bring in, for writing, the cache line that is `offset` bytes past an address."""
-    pointer = _pointer(builder, address, offset, ir.IntType(8))
-    signature = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
-    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    builder.call(function, [pointer, _INT(1), _INT(3), _INT(1)])
+    emit_prefetch(builder, _pointer(builder, address, offset, ir.IntType(8)), for_writing=True)
 
 
 def _define_operator(name: str, *operators: Callable[[Any, Any], Any]) -> None:

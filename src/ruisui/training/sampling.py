@@ -33,13 +33,14 @@ def noise_stream(counts: Counts, random: np.random.Generator) -> Ids:
     return stream
 
 
-def draw_windows(ids: Ids, keep: Ids, window: int, seed: int) -> tuple[Ids, Ids, Ids]:
+def draw_windows(ids: Ids, keep: Ids, window: int, seed: int, together: int = QUAD) -> tuple[Ids, Ids, Ids]:
     """Subsample `ids`, and give each token that is left the first and last position of its window.
 
-    No window crosses a line break. The result is padded to whole steps with tokens whose window is empty.
+    No window crosses a line break. Each run of `together` positions, a power of two, has one reach. The result is
+    padded to whole steps with tokens whose window is empty.
     """
     tokens, first, last = np.empty((3, len(ids) + QUAD), np.int32)
-    count = _draw_windows(ids, keep, window, np.uint64(seed), tokens, first, last)
+    count = _draw_windows(ids, keep, window, together, np.uint64(seed), tokens, first, last)
     return tokens[:count], first[:count], last[:count]
 
 
@@ -54,7 +55,9 @@ def _draw(state: Any) -> int:
 
 
 @kernel
-def _draw_windows(ids: Ids, keep: Ids, window: int, state: Any, tokens: Ids, first: Ids, last: Ids) -> int:
+def _draw_windows(
+    ids: Ids, keep: Ids, window: int, together: int, state: Any, tokens: Ids, first: Ids, last: Ids
+) -> int:
     count = line_start = 0
     for word in ids:  # without branches, which would be guessed wrong for every frequent word
         state = _advance(state)
@@ -67,7 +70,7 @@ def _draw_windows(ids: Ids, keep: Ids, window: int, state: Any, tokens: Ids, fir
 
     line_end, reach = count - 1, 0
     for p in range(count - 1, -1, -1):
-        if p % QUAD == QUAD - 1:  # a step's positions share their reach, so that their windows overlap the most
+        if p == count - 1 or (p + 1) & (together - 1) == 0:
             state = _advance(state)
             reach = 1 + (_draw(state) * window >> 31)
         line_start = first[p]

@@ -9,7 +9,7 @@ from ruisui.arrays import Counts
 from ruisui.training.settings import Settings
 
 _LONGEST_PIECE = 32_768  # ids
-_SHORTEST_SPAN = 1024
+_SHORTEST_SPAN = 512
 _MOST_SPANS = 65_536  # on a large corpus, reads are long enough for a disk
 _MOST_WORK = 2 * 10**9  # multiplications in a piece, so that Ctrl-C is answered whatever the settings
 

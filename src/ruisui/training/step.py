@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.jit import inline, simd
+from ruisui.jit import inline, simd, u64
 from ruisui.jit.simd import LANES, LINE, QUAD, Quad, if_negative
 
 TILE = 3  # outputs scored at once: 4 x 3 sums, three outputs and one input fill AVX2's 16 registers
 BATCH = 48  # outputs scored before they are updated, few enough to still be in the nearest cache
+BLOCK = 8 * QUAD  # positions whose contexts CBOW averages at once
 _AHEAD = 16 * QUAD  # the most rows that are fetched for the next step
 
 
@@ -24,7 +25,7 @@ class Passage(NamedTuple):
     outputs: Counts
     first: Ids
     last: Ids
-    """Position p's window is first[p] to last[p]. Within a step, neither bound falls."""
+    """Position p's window is first[p] to last[p]. Within a step, or a block of CBOW, neither bound falls."""
     noise: Counts
     """A stream of output rows. A step takes some from the front, and the stream moves on by `turnover`."""
     turnover: int
@@ -37,20 +38,28 @@ class Scratch(NamedTuple):
     weights: Floats
     scores: Floats
     ahead: Counts
-    members: Floats
-    """For CBOW: a line for each word in reach, with 1 for each context that it is in."""
-    shares: Floats
-    """For CBOW: one over each context's size."""
+    # The rest is for CBOW's blocks.
     rows: Floats
-    """For CBOW: the four contexts' means, and their changes."""
+    sources: Counts
+    windows: Counts
+    shares: Floats
+    sums: Floats
 
     @classmethod
     def allocate(cls, window: int, most_noise: int, width: int) -> "Scratch":
-        in_reach = 2 * window + QUAD
-        outputs = in_reach + most_noise + LANES // QUAD  # weights are read a whole register at a time
-        weights, scores, members, shares = (np.zeros((n, QUAD), np.float32) for n in (outputs, BATCH, in_reach, 1))
-        addresses, ahead = np.zeros(outputs, np.int64), np.zeros(_AHEAD, np.int64)
-        return cls(addresses, weights, scores, ahead, members, shares, simd.aligned_rows(2 * QUAD, width))
+        outputs = 2 * window + QUAD + most_noise + LANES // QUAD  # weights are read a whole register at a time
+        in_reach = 2 * window + BLOCK
+        return cls(
+            outputs=np.zeros(outputs, np.int64),
+            weights=np.zeros((outputs, QUAD), np.float32),
+            scores=np.zeros((BATCH, QUAD), np.float32),
+            ahead=np.zeros(_AHEAD, np.int64),
+            rows=simd.aligned_rows(2 * BLOCK + 1, width),
+            sources=np.zeros(in_reach, np.int64),
+            windows=np.zeros((in_reach, 4), np.int64),
+            shares=np.zeros(BLOCK, np.float32),
+            sums=simd.aligned_rows(in_reach + 1, LANES),
+        )
 
 
 @inline
@@ -81,11 +90,14 @@ def look_ahead(passage: Passage, position: int, noise_end: int, scratch: Scratch
 
 @inline
 def learn(inputs: Quad, changes: Quad, scratch: Scratch, count: int, ahead: int, width: int, rate: float) -> float:
-    """Update the first `count` outputs, add the inputs' updates to `changes`, and return the loss before the step."""
+    """Update the first `count` outputs, and return the loss before the step.
+
+    The inputs' updates are put in `changes` or, if those are the inputs themselves, added to them.
+    """
     outputs, scores = scratch.outputs, simd.address(scratch.scores, 0)
     for j in range(count, count + LANES // QUAD):  # the last register of weights reaches past `count`
         for i in range(QUAD):
-            scratch.weights[j, i] = 0
+            scratch.weights[u64(j), i] = 0
     loss = simd.zero()
     for first in range(0, count, BATCH):
         stop = min(first + BATCH, count)
@@ -105,12 +117,15 @@ def learn(inputs: Quad, changes: Quad, scratch: Scratch, count: int, ahead: int,
             x = simd.load(inputs, offset)
             change = simd.zeros()
             for j in range(first, stop):
-                output = outputs[j]
+                output = outputs[u64(j)]
                 gradients = simd.spread(scores, QUAD * (j - first))
                 y = simd.load_narrow(output, offset)
                 change += gradients * y
                 simd.store_narrow(output, offset, simd.accumulate(y, gradients * x))
-            simd.add_to(changes, offset, change)
+            if first == 0 and changes[0] != inputs[0]:
+                simd.store(changes, offset, change)
+            else:
+                simd.add_to(changes, offset, change)
     return float(simd.total(loss))
 
 

@@ -15,10 +15,13 @@ from ruisui.training.model import Model
 from ruisui.training.sampling import draw_windows
 from ruisui.training.schedule import Piece
 from ruisui.training.sharing import Borrower
-from ruisui.training.step import TILE, Passage, Scratch
+from ruisui.training.step import BLOCK, TILE, Passage, Scratch
 
-_METHODS = {"skipgram": (skipgram.skipgram, skipgram.noise_rows), "cbow": (cbow.cbow, cbow.noise_rows)}
-_NOISE_LIFE = 6  # the steps that a noise word stays for, while its row is in the nearest cache
+# The kernel; a step's noise rows; the steps that a noise word stays for; and the positions that have one reach.
+_METHODS = {
+    "skipgram": (skipgram.skipgram, skipgram.noise_rows, 6, simd.QUAD),
+    "cbow": (cbow.cbow, cbow.noise_rows, 1, BLOCK),
+}
 _COMPOSED_TOKENS = 1024  # how long words are trained apart from their n-grams
 _LINE_END = np.array([BREAK], np.int32)
 
@@ -50,16 +53,16 @@ class Worker:
         settings, padded = model.settings, model.inputs.shape[1]
         self.borrowers = borrowers
         self._corpus, self._model = corpus, model
-        self._kernel, noise_rows = _METHODS[settings.method]
+        self._kernel, noise_rows, noise_life, self._together = _METHODS[settings.method]
         self._most_noise = noise_rows(settings.negative, 2 * settings.window) + TILE
-        self._turnover = math.ceil(noise_rows(settings.negative, settings.window + 1) / _NOISE_LIFE)
+        self._turnover = math.ceil(noise_rows(settings.negative, settings.window + 1) / noise_life)
         self._scratch = Scratch.allocate(settings.window, self._most_noise, padded)
         self._composed = simd.aligned_rows(2 * _COMPOSED_TOKENS if model.composition else 0, padded)
 
     def draw(self, piece: Piece) -> Draw:
         model = self._model
         ids = np.concatenate([part for span in piece.spans for part in (self._corpus.read(*span), _LINE_END)])
-        tokens, first, last = draw_windows(ids, model.keep, model.settings.window, piece.seed)
+        tokens, first, last = draw_windows(ids, model.keep, model.settings.window, piece.seed, self._together)
         draws = len(tokens) // simd.QUAD * self._turnover + self._most_noise
         noise = model.noise.take(piece.seed % len(model.noise) + np.arange(draws), mode="wrap")
         return Draw(piece, tokens, first, last, noise)
