@@ -184,15 +184,18 @@ def test_ngrams_compose_a_word_and_all_take_its_change():
         for own, each in zip(own_rows, ngrams, strict=True)
     ]
     assert sorted({row for rows in parts for row in rows}) == list(range(len(composition)))
+    owners = {g: tuple(g in each for each in ngrams) for g in composition.ngrams}
+    assert len(set(owners.values())) == len(set(composition.ngrams.values())) < len(owners)
+    assert len({(owners[g], row) for g, row in composition.ngrams.items()}) == len(set(owners.values()))
 
-    matrix, scratch = simd.aligned_rows(len(composition), 20), simd.aligned_rows(8, 20)
-    matrix[:] = np.random.default_rng(0).normal(size=matrix.shape)
-    expected = matrix.copy()
-    means = [matrix[rows].mean(axis=0) for rows in parts]
-    np.testing.assert_allclose(composition.word_vectors(matrix), means, atol=1e-6)
+    matrix, scratch = simd.aligned_rows(len(composition), 20, simd.NARROW), simd.aligned_rows(8, 20)
+    matrix[:, :20] = np.random.default_rng(0).normal(size=(len(matrix), 20))
+    expected = matrix[:, :20].astype(float)
+    means = [expected[rows].mean(axis=0) for rows in parts]
+    np.testing.assert_allclose(composition.word_vectors(matrix, 20)[:, :20], means, atol=1e-6)
     tokens = np.array([2, 0, 2], np.int32)
-    with composition.composed(tokens, Borrower(matrix), scratch) as addresses:
+    with composition.composed(tokens, Borrower(matrix), scratch, 20) as addresses:
         for token, slot in zip(tokens, (addresses - scratch.ctypes.data) // scratch.strides[0], strict=True):
-            scratch[slot] += token + 1
+            scratch[slot, :20] += token + 1
             expected[parts[token]] += token + 1
-    np.testing.assert_allclose(matrix, expected, atol=1e-5)
+    np.testing.assert_allclose(matrix[:, :20], expected, atol=1e-2)

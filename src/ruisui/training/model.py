@@ -15,6 +15,7 @@ from ruisui.training.settings import Settings
 from ruisui.vectors import Vectors
 
 _NGRAM_LENGTHS = (3, 6)
+_ROWS_AT_ONCE = 256
 
 
 class Model:
@@ -26,13 +27,13 @@ class Model:
         self.keep = keep_chances(counts, settings.sample)
         self.noise = noise_stream(counts, random)
         self.composition = Composition.of(words, counts, *_NGRAM_LENGTHS) if settings.subwords else None
-        self.inputs = simd.aligned_rows(len(self.composition or words), settings.dim)
-        # Outputs are most of a step's memory traffic, and 16 bits are enough for them.
-        self.outputs = simd.aligned_rows(len(words), self.inputs.shape[1], simd.NARROW)
-        random.random(out=self.inputs, dtype=np.float32)
-        self.inputs -= 0.5
-        self.inputs *= 2 / settings.dim
-        self.inputs[:, settings.dim :] = 0
+        # Outputs and n-grams are most of the memory traffic, and 16 bits are enough for them.
+        rows, dim = len(self.composition or words), settings.dim
+        self.inputs = simd.aligned_rows(rows, dim, simd.NARROW if self.composition else np.float32)
+        self.outputs = simd.aligned_rows(len(words), dim, simd.NARROW)
+        for start in range(0, rows, _ROWS_AT_ONCE):
+            some = self.inputs[start : start + _ROWS_AT_ONCE, :dim]
+            some[:] = (random.random(some.shape, np.float32) - 0.5) * (2 / dim)
 
     @property
     def matrices(self) -> list[NDArray[Any]]:
@@ -47,7 +48,7 @@ class Model:
         vocabulary, dim, composition = self.vocabulary, self.settings.dim, self.composition
         return Vectors(
             vocabulary.words,
-            _unpad(composition.word_vectors(self.inputs) if composition else self.inputs, dim),
+            _unpad(composition.word_vectors(self.inputs, dim) if composition else self.inputs, dim),
             vocabulary.counts,
             vocabulary.tokenizer,
             subwords=composition.subwords(self.inputs, dim) if composition else None,
@@ -58,6 +59,6 @@ class Model:
 def _unpad(matrix: Floats, dim: int) -> Floats:
     """Close up the rows where they are: a copy would be the run's peak of memory."""
     packed = matrix.reshape(-1)[: len(matrix) * dim].reshape(-1, dim)
-    for start in range(0, len(matrix), 256):
-        packed[start : start + 256] = matrix[start : start + 256, :dim]
+    for start in range(0, len(matrix), _ROWS_AT_ONCE):
+        packed[start : start + _ROWS_AT_ONCE] = matrix[start : start + _ROWS_AT_ONCE, :dim]
     return packed

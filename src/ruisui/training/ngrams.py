@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.jit import kernel, simd
+from ruisui.jit import kernel, simd, u64
 from ruisui.jit.simd import LANES
 from ruisui.training.sharing import Borrower
 from ruisui.vectors.subwords import Subwords, character_ngrams
 
 _LONGEST_WORD = 100  # anything longer is an address or a blob, and its n-grams are noise
+_AHEAD = u64(16)  # rows that are fetched before their turn
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Composition:
 
     starts: Counts
     rows: Ids
+    shares: Floats
+    """Each row's weight in its word's mean."""
     ngrams: dict[str, int]
     lengths: tuple[int, int]
 
@@ -43,69 +48,76 @@ class Composition:
         # An n-gram that only one word has would repeat that word's own row.
         useful = np.bincount(parts) > 1
         useful[parts[np.cumsum(sizes) - sizes]] = True
+        # N-grams that are in just the same words would all learn the same, so one row stands for them.
+        signatures = np.zeros(len(useful), np.uint64)
+        np.add.at(signatures, parts, np.random.default_rng(0).bit_generator.random_raw(len(words))[owners])
+        _, leaders, groups, members = np.unique(
+            signatures[useful], return_index=True, return_inverse=True, return_counts=True
+        )
+        leaders = np.flatnonzero(useful)[leaders]
         # Frequent rows come first, since those are the ones that threads borrow.
-        order = np.argsort(-np.bincount(parts, counts[owners]) * useful, kind="stable")
-        rank = np.argsort(order).astype(np.int32)
-        kept = useful[parts]
-        starts = np.append(0, np.cumsum(np.bincount(owners[kept])))
-        named = zip(numbers, rank.tolist(), useful.tolist(), strict=True)
-        ngrams = {part: row for part, row, is_useful in named if is_useful and isinstance(part, str)}
-        return cls(starts, rank[parts[kept]], ngrams, (shortest, longest))
+        rank = np.argsort(np.argsort(-np.bincount(parts, counts[owners])[leaders], kind="stable")).astype(np.int32)
+        rows, weights = np.full(len(useful), -1, np.int32), np.zeros(len(useful))
+        rows[useful], weights[leaders] = rank[groups], members
+
+        parts, owners = parts[kept := weights[parts] > 0], owners[kept]
+        shares = weights[parts] / np.bincount(owners, weights[parts])[owners]
+        named = zip(numbers, rows.tolist(), strict=True)
+        ngrams = {part: row for part, row in named if row >= 0 and isinstance(part, str)}
+        starts = np.append(0, np.cumsum(np.bincount(owners)))
+        return cls(starts, rows[parts], shares.astype(np.float32), ngrams, (shortest, longest))
 
     def __len__(self) -> int:
-        return len(self.starts) - 1 + len(self.ngrams)
+        return int(self.rows.max()) + 1
 
-    def word_vectors(self, matrix: Floats) -> Floats:
-        composed = simd.aligned_rows(len(self.starts) - 1, matrix.shape[1])
-        _compose(Borrower(matrix).addresses(self.rows), self.starts, composed, composed)
+    def word_vectors(self, matrix: NDArray[Any], dim: int) -> Floats:
+        composed = simd.aligned_rows(len(self.starts) - 1, dim)
+        _compose(Borrower(matrix).addresses(self.rows), self.shares, self.starts, composed, composed, dim)
         return composed
 
-    def subwords(self, matrix: Floats, dim: int) -> Subwords:
-        return Subwords(matrix[list(self.ngrams.values()), :dim], *self.lengths, list(self.ngrams))
+    def subwords(self, matrix: NDArray[Any], dim: int) -> Subwords:
+        return Subwords(matrix[list(self.ngrams.values()), :dim].astype(np.float32), *self.lengths, list(self.ngrams))
 
-    def parts(self, words: Ids) -> tuple[Ids, Counts]:
-        """The rows of these words end to end, and where each word's start."""
+    def places(self, words: Ids) -> tuple[Counts, Counts]:
+        """Where in `rows` these words' parts are, end to end, and where in that each word's start."""
         sizes = self.starts[words + 1] - self.starts[words]
         starts = np.append(0, np.cumsum(sizes))
-        return self.rows[np.arange(starts[-1]) + np.repeat(self.starts[words] - starts[:-1], sizes)], starts
+        return np.arange(starts[-1]) + np.repeat(self.starts[words] - starts[:-1], sizes), starts
 
     @contextmanager
-    def composed(self, tokens: Ids, rows: Borrower, scratch: Floats) -> Iterator[Counts]:
+    def composed(self, tokens: Ids, rows: Borrower, scratch: Floats, dim: int) -> Iterator[Counts]:
         """Yield the address of each token's vector. On exit, what was learned passes to the rows that made it up.
 
         A word is composed once however often it occurs, so this is for passages short enough that little goes stale.
         """
         words, slots = np.unique(tokens, return_inverse=True)
-        numbers, starts = self.parts(words)
-        parts = rows.addresses(numbers)
+        places, starts = self.places(words)
+        parts = rows.addresses(self.rows.take(places))
         before, after = scratch[: len(words)], scratch[len(words) : 2 * len(words)]
-        _compose(parts, starts, before, after)
+        _compose(parts, self.shares.take(places), starts, before, after, dim)
         yield after.ctypes.data + slots * after.strides[0]
-        _hand_down(parts, starts, before, after)
+        _hand_down(parts, starts, before, after, dim)
 
 
 @kernel
-def _compose(parts: Counts, starts: Counts, means: Floats, copies: Floats) -> None:
+def _compose(parts: Counts, shares: Floats, starts: Counts, means: Floats, copies: Floats, dim: int) -> None:
     for word in range(len(means)):
-        start, stop = starts[word], starts[word + 1]
-        mean, share = simd.address(means, word), 1 / (stop - start)
-        for j in range(start, stop):
-            upcoming = parts[min(j + 4, len(parts) - 1)]
-            for offset in range(0, means.shape[1], LANES):
-                simd.prefetch(upcoming, 4 * offset)
-                so_far = simd.load(mean, offset) if j > start else simd.zero()
-                simd.store(mean, offset, so_far + simd.load(parts[j], offset) * share)
-        for offset in range(0, means.shape[1], LANES):
-            simd.store(simd.address(copies, word), offset, simd.load(mean, offset))
+        for offset in range(0, dim, LANES):
+            mean = simd.zero()
+            for j in range(u64(starts[word]), u64(starts[word + 1])):
+                simd.prefetch(parts[min(j + _AHEAD, u64(len(parts) - 1))], 2 * offset)
+                mean += simd.load_narrow(parts[j], offset) * shares[j]
+            simd.store(simd.address(means, word), offset, mean)
+            simd.store(simd.address(copies, word), offset, mean)
 
 
 @kernel
-def _hand_down(parts: Counts, starts: Counts, before: Floats, after: Floats) -> None:
+def _hand_down(parts: Counts, starts: Counts, before: Floats, after: Floats, dim: int) -> None:
     """Add each word's change to all its rows, as fastText does, so that their mean moves by as much."""
     for word in range(len(before)):
-        old, new = simd.address(before, word), simd.address(after, word)
-        for j in range(starts[word], starts[word + 1]):
-            upcoming = parts[min(j + 4, len(parts) - 1)]
-            for offset in range(0, before.shape[1], LANES):
-                simd.prefetch(upcoming, 4 * offset)
-                simd.add_to(parts[j], offset, simd.load(new, offset) - simd.load(old, offset))
+        for offset in range(0, dim, LANES):
+            change = simd.load(simd.address(after, word), offset) - simd.load(simd.address(before, word), offset)
+            for j in range(u64(starts[word]), u64(starts[word + 1])):
+                simd.prefetch(parts[min(j + _AHEAD, u64(len(parts) - 1))], 2 * offset)
+                row = parts[j]
+                simd.store_narrow(row, offset, simd.load_narrow(row, offset) + change)

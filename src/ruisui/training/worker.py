@@ -22,7 +22,7 @@ _METHODS = {
     "skipgram": (skipgram.skipgram, skipgram.noise_rows, 6, simd.QUAD),
     "cbow": (cbow.cbow, cbow.noise_rows, 1, BLOCK),
 }
-_COMPOSED_TOKENS = 1024  # how long words are trained apart from their n-grams
+_COMPOSED_TOKENS = 4096  # how long words are trained apart from their n-grams
 _LINE_END = np.array([BREAK], np.int32)
 
 
@@ -50,14 +50,14 @@ class Draw(NamedTuple):
 
 class Worker:
     def __init__(self, corpus: EncodedCorpus, model: Model, borrowers: list[Borrower]) -> None:
-        settings, padded = model.settings, model.inputs.shape[1]
+        settings = model.settings
         self.borrowers = borrowers
         self._corpus, self._model = corpus, model
         self._kernel, noise_rows, noise_life, self._together = _METHODS[settings.method]
         self._most_noise = noise_rows(settings.negative, 2 * settings.window) + TILE
         self._turnover = math.ceil(noise_rows(settings.negative, settings.window + 1) / noise_life)
-        self._scratch = Scratch.allocate(settings.window, self._most_noise, padded)
-        self._composed = simd.aligned_rows(2 * _COMPOSED_TOKENS if model.composition else 0, padded)
+        self._scratch = Scratch.allocate(settings.window, self._most_noise, settings.dim)
+        self._composed = simd.aligned_rows(2 * _COMPOSED_TOKENS if model.composition else 0, settings.dim)
 
     def draw(self, piece: Piece) -> Draw:
         model = self._model
@@ -70,7 +70,7 @@ class Worker:
     def rows_of(self, draw: Draw) -> tuple[Ids, Ids]:
         """The input rows and the output rows that training on a draw will touch."""
         composition = self._model.composition
-        inputs = composition.parts(np.unique(draw.tokens))[0] if composition else draw.tokens
+        inputs = composition.rows[composition.places(np.unique(draw.tokens))[0]] if composition else draw.tokens
         return inputs, np.concatenate([draw.tokens, draw.noise])
 
     def train(self, draw: Draw) -> Score:
@@ -85,7 +85,7 @@ class Worker:
             part = slice(start, start + length)
             low, high = (np.clip(bound[part] - start, 0, length - 1) for bound in (draw.first, draw.last))
             with (
-                composition.composed(tokens[part], input_rows, self._composed)
+                composition.composed(tokens[part], input_rows, self._composed, settings.dim)
                 if composition
                 else nullcontext(input_rows.addresses(tokens[part]))
             ) as inputs:
