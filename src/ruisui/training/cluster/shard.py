@@ -53,12 +53,15 @@ class Shard:
         self._model.restore(matrices)
         self._agreed = [matrix.copy() for matrix in self._model.matrices]
         self._team = Team(self._corpus, self._model)
+        self._epoch = -1
 
     def train(self, epoch: int, start: float, stop: float) -> Score:
         """Train from one share of an epoch to another."""
         assert self._team
-        pieces = list(self._team.pieces(epoch, np.random.default_rng([self._model.seed, 1 + epoch, 1 + self._number])))
-        return self._team.train(pieces[int(len(pieces) * start) : int(len(pieces) * stop)])
+        if epoch != self._epoch:
+            random = np.random.default_rng([self._model.seed, 1 + epoch, 1 + self._number])
+            self._epoch, self._pieces = epoch, list(self._team.pieces(epoch, random))
+        return self._team.train(self._pieces[int(len(self._pieces) * start) : int(len(self._pieces) * stop)])
 
     def changes(self) -> tuple[Any, ...]:
         """The bytes of the round's changes, and then each worker's part of them."""
