@@ -1,18 +1,15 @@
 """Text that is to be scored, as batches of whole lines. One thread reads, and the others encode and score."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ruisui.arrays import Counts, Ids, Mask
-from ruisui.lm.pieces import MISSING
-from ruisui.lm.vocabulary import END, UNKNOWN, Vocabulary, line_starts
-from ruisui.progress import bar
+from ruisui.lm import warmup
+from ruisui.lm.vocabulary import END, MISSING, UNKNOWN, Vocabulary, line_starts
 from ruisui.text.blocks import LIST_END, Block
-from ruisui.text.encoding import warn_of_skipped
-from ruisui.text.japanese import Segmenter
 from ruisui.text.sources import Sources
 from ruisui.text.workers import segment_blocks
 from ruisui.threads import map_in_order, thread_count
@@ -50,26 +47,12 @@ def map_batches(
         np.copyto(ids, UNKNOWN, where=unknown)
         return [work(Batch(ids, unknown, unknown_words))] if len(ids) else []
 
+    warmup.expect(sources.length or 0)
     # Words are spelled for printing as they come, and a bar would get in their way.
-    blocks = sources.blocks() if spell else _with_bar(sources)
-    tasks = _whole_lines(_segmented(blocks, segmenter, threads) if segmenter else blocks)
+    blocks = sources.blocks() if spell else sources.with_bar(sources.blocks(), "Scoring")
+    tasks = _whole_lines(segment_blocks(blocks, segmenter, threads) if segmenter else blocks)
     yield from chain.from_iterable(map_in_order(encode_and_work, tasks, threads))
-    warn_of_skipped(sources)
-
-
-def _with_bar(sources: Sources) -> Iterator[Block]:
-    with bar("Scoring", sources.length and sources.length / 1e6, "MB") as advance:
-        for block in sources.blocks():
-            yield block
-            advance(block.length_read / 1e6)
-
-
-def _segmented(blocks: Iterator[Block], segmenter: Segmenter, threads: int) -> Iterable[Block]:
-    """A short text is segmented sooner than a worker starts."""
-    first = list(islice(blocks, 2))
-    if len(first) > 1:
-        return segment_blocks(chain(first, blocks), segmenter, threads)
-    return [each if each.is_split else each._replace(data=segmenter(each.data.decode()).encode()) for each in first]
+    sources.warn_of_skipped()
 
 
 def _whole_lines(blocks: Iterable[Block]) -> Iterator[list[Block]]:
