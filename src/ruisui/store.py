@@ -22,6 +22,13 @@ FORMAT_VERSION = 1
 _DTYPES = {"F16": "<f2", "F32": "<f4", "I8": "i1", "I32": "<i4", "I64": "<i8", "U8": "u1"}
 _LENGTH_BYTES = 8  # the header's length comes first
 _SIGNATURE = b'{"__metadata__":{"ruisui":'
+_USES = {  # by a kind's first word
+    "vectors": "To build on them, give them to a train command as --vectors",
+    "language-model": "It is for `ruisui lm`",
+    "tagger": "It is for `ruisui tag`",
+    "sentence": "`ruisui sentence --help` says which commands take it",
+    "checkpoint": "Repeat the train command that left it, to finish the run",
+}
 
 
 def save(path: PathLike, kind: str, fields: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -81,7 +88,7 @@ class ModelFile(Mapping[str, NDArray[Any]]):
         self.path = path
         try:
             label = _label(path)
-            self._check_label(label["kind"], label["version"], kind)
+            self._check_label(str(label["kind"]), label["version"], kind)
             self._arrays = _map_arrays(path)
             self._unverified = {name: label["checksums"][name] for name in self._arrays}
             self.fields: dict[str, Any] = json.loads(self["fields"].tobytes())
@@ -98,7 +105,8 @@ class ModelFile(Mapping[str, NDArray[Any]]):
                 "Upgrade ruisui."
             )
         if kind != wanted:
-            raise ModelFileError(f"{self.path} holds a model of kind '{kind}', but '{wanted}' is needed here.")
+            use = _USES.get(kind.partition(" ")[0], "Upgrade ruisui")
+            raise ModelFileError(f"{self.path} holds a model of kind '{kind}', but '{wanted}' is needed here. {use}.")
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         array = self._arrays[name]
