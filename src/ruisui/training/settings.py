@@ -112,7 +112,7 @@ class Settings:
         method = chosen.get("method", "cbow")
         is_cbow = method == "cbow"
         is_light = is_cbow and not chosen.get("subwords")  # the others learn more in a pass, and take longer over it
-        passes = (12 if is_light else 7) * (17e6 / tokens) ** 0.4
+        passes = (16 if is_light else 7) * (17e6 / tokens) ** 0.4
         defaults = cls(
             method="cbow",
             dim=300 if tokens >= 5_000_000 else 100,
