@@ -1,16 +1,26 @@
 """The rules that make every command feel the same. They walk the whole app, so a new command must keep them too."""
 
 import inspect
+import json
+import logging
+import lzma
+import os
+import re
+import shutil
+import sys
 from collections import defaultdict
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import get_args
 
+import numpy as np
 import pytest
 from typer.core import TyperGroup, TyperOption
 from typer.main import get_command
 
 from ruisui.cli import app
+
+from ..fixtures import samples
 
 # For each command: an example, and the Python calls that take its options. A name with a dot is a file.
 EXAMPLES = {
@@ -49,13 +59,22 @@ EXAMPLES = {
     "tag info": ("tagger.ruisui", ""),
     "sentence train": ("pairs.tsv --vectors vectors.ruisui -o new.ruisui", "sentences.train"),
     "sentence compare": ("matcher.ruisui pairs.tsv -o new.csv", "sentences.Matcher.compare sentences.load"),
-    "sentence search": ("matcher.ruisui text.txt baker", "sentences.Collection.of sentences.Collection.search"),
-    "sentence dedupe": ("matcher.ruisui text.txt", "sentences.Collection.of sentences.Collection.duplicates"),
+    "sentence search": (
+        "matcher.ruisui text.txt baker",
+        "sentences.load sentences.Collection.of sentences.Collection.search",
+    ),
+    "sentence dedupe": (
+        "matcher.ruisui text.txt",
+        "sentences.load sentences.Collection.of sentences.Collection.duplicates",
+    ),
     "sentence classify": ("classifier.ruisui text.txt -o new.csv", "sentences.Classifier.classify sentences.load"),
     "sentence parse": ("matcher.ruisui text.txt", "sentences.Model.parse sentences.load"),
     "sentence evaluate": ("matcher.ruisui pairs.tsv", "sentences.Matcher.evaluate sentences.load"),
     "sentence export": ("matcher.ruisui new.txt", ""),
-    "sentence index": ("matcher.ruisui text.txt -o new.ruisui", "sentences.Collection.of sentences.Collection.indexed"),
+    "sentence index": (
+        "matcher.ruisui text.txt -o new.ruisui",
+        "sentences.load sentences.Collection.of sentences.Collection.indexed",
+    ),
     "sentence info": ("matcher.ruisui", ""),
 }
 NO_RESULT = {"demo", "report", "export", "lm export", "sentence export"}
@@ -71,18 +90,9 @@ OWN_CALLS = {
     "sentence compare --explain": "Matcher.explain",
     "sentence compare --heat-map": "Explanation.write_heat_map",
     "sentence search --queries": "Collection.search for each",
+    "sentence dedupe --min-score": "Collection.duplicates and Collection.unique, each with its default",
     "sentence dedupe --unique": "Collection.unique",
     "sentence index --exact": "leaving out Collection.indexed",
-}
-_OWED = {
-    "synonyms --kind",
-    "formal clusters --seed",
-    "formal grids --seed",
-    "lm evaluate --features",
-    "lm score --features",
-    "sentence dedupe --min-score",
-    "sentence classify --by-phrase",
-    "--sample",
 }
 
 
@@ -120,7 +130,7 @@ def test_an_option_has_one_spelling_and_takes_one_kind_of_value():
         for flag, option in options_of(name).items():
             value = None if flag == "--output" else option.metavar
             forms[flag].add((option.name, *sorted(option.opts), value, option.is_flag, option.multiple))
-    assert {flag: found for flag, found in forms.items() if len(found) > 1 and flag not in _OWED} == {}
+    assert {flag: found for flag, found in forms.items() if len(found) > 1} == {}
 
 
 @each_command
@@ -147,7 +157,7 @@ def test_options_are_the_keywords_of_python(name):
             else:
                 defaults[keyword.name] = keyword.default
     for flag, option in options_of(name).items():
-        if flag not in SHELL_ONLY and f"{name} {flag}" not in {*OWN_CALLS, *_OWED}:
+        if flag not in SHELL_ONLY and f"{name} {flag}" not in OWN_CALLS:
             default = defaults[flag.strip("-").replace("-", "_")]
             if default is not inspect.Parameter.empty and f"{name} {flag}" != "report --title":  # the file's name
                 assert (option.default or None) == (None if default == () else default or None), flag
@@ -181,3 +191,49 @@ def test_an_output_is_checked_before_any_input_is_read(cli, tmp_path, monkeypatc
 
 def test_standard_input_is_read_only_once(cli):
     assert "named twice" in cli("lm", "train", "-", "--valid", "-", "-o", "new.ruisui").err
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder, saved = tmp_path_factory.mktemp("inputs"), Path(samples.__file__).with_name("format-1")
+    for name, fixture in {
+        "vectors": "vectors-refined",
+        "other": "vectors-matsuoka-lepage",
+        "lm": "lm-kneser-ney",
+        "multimodal": "lm-multimodal",
+        "tagger": "tagger-linear",
+        "matcher": "sentence-matcher",
+        "classifier": "sentence-classifier",
+    }.items():
+        (folder / f"{name}.ruisui").write_bytes(lzma.decompress((saved / f"{fixture}.safetensors.xz").read_bytes()))
+    for name, lines in {
+        "text.txt": [each.text for each in samples.sentences(40)] * 2,
+        "words.txt": ["baker", "bakers", "king", "kings", "cook", "cooks"],
+        "analogies.txt": ["baker bakers king kings"],
+        "pairs.tsv": ["\t".join(map(str, pair)) for pair in samples.pairs(20)],
+        "tagged.txt": [samples.tagged(5, 1)],
+    }.items():
+        (folder / name).write_text("\n".join(lines))
+    np.save(folder / "features.npy", np.eye(3))
+    return folder
+
+
+# The others take seconds to compile or need an extra, and are run by their own tests.
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in ("demo", "report", "tag train", "index")])
+def test_results_are_json_and_standard_input_is_as_good_as_a_file(cli, inputs, tmp_path, monkeypatch, caplog, name):
+    monkeypatch.chdir(shutil.copytree(inputs, tmp_path, dirs_exist_ok=True))
+    arguments = [*example(name), *["--json"] * (name not in NO_RESULT)]
+    run = cli(*arguments)
+    assert run.code == 0, run.err
+    for output in tmp_path.glob("new.*"):
+        assert re.fullmatch(rf"Wrote .*{output.name}.*", run.err.splitlines()[-1])
+    results = [json.loads(line) for line in run.out.splitlines()] if name == "tag run" else run.out and run.json
+    assert (results == "") == (name in NO_RESULT)
+
+    text = next((word for word in inputs_of(name) if word.endswith((".txt", ".tsv"))), None)
+    with Path(text or os.devnull).open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        caplog.clear()
+        again = cli(*("-" if word == text else word for word in arguments), "--quiet")
+    assert (again.code, again.out) == (0, re.sub(r'"analogies(.txt)?"', '"-"', run.out))  # a test's name
+    assert all(record.levelno >= logging.WARNING for record in caplog.records)

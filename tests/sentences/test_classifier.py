@@ -34,7 +34,7 @@ def test_plain_labelled_texts_with_some_unlabelled(world, write):
     assert model.labels == ["blame", "praise"]
     assert model.evaluate(rows(50, 1)) == {"texts": 50, "skipped": 0, "accuracy": 1}
     assert [each.label for each in model.classify([world.bad[0], world.good[0]])] == model.labels
-    assert len(model.classify([""], phrases=True)) == 1
+    assert len(model.classify([""], by_phrase=True)) == 1
     with pytest.raises(RuisuiError, match="has 1, such as 'same'"):
         sentences.train([(text, "same") for text, _ in rows(20, 0)], world.vectors)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import accuracy_score, f1_score
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import ruisui
 from ruisui import RuisuiError, sentences
@@ -166,7 +167,8 @@ def test_search_reranks_and_a_saved_collection_agrees(cli, world, matcher, saved
     assert cli("sentence", "search", tmp_path / "c", "--queries", write("q", queries), "-k", 3, "--json").json == found
 
 
-def test_the_approximate_index_finds_the_same(world, matcher, tmp_path):
+def test_the_approximate_index_finds_the_same(world, matcher, tmp_path, monkeypatch):
+    monkeypatch.setattr(sentences.collection, "LARGE", 60_000)
     pytest.importorskip("faiss")
     random = np.random.default_rng(0)
     exact = sentences.Collection.of(matcher, [" ".join(row) for row in random.choice(world.nouns.ravel(), (60_000, 3))])
@@ -221,6 +223,35 @@ def test_dedupe_keeps_texts_that_differ_in_fact(cli, world, matcher, saved, writ
     assert kept == [{"line": line, "text": text} for line, text in enumerate(texts, 1)]
     grouped = {hit.row for group in sentences.Collection.of(matcher, path).duplicates(0.5) for hit in group}
     assert grouped & set(range(9)) == {0}
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "rows"),
+    [
+        ("a.csv", ["id;text;note"], ['1;a cat sat;"x;y"', "2;A cat sat!;z", '3;"a dog\nran ""off""";', "4;a cat sat;"]),
+        ("a.tsv", [], ['7\t"a" cat sat', "8\tA cat sat!", "9\ta dog ran", "10\ta cat sat"]),
+        ("a.jsonl", [], [f'{{"id": {n}, "text": "{text}"}}' for n, text in enumerate(["a é", "A É", "a b", "a é"])]),
+    ],
+)
+def test_unique_keeps_the_whole_rows_of_a_table(cli, saved, write, tmp_path, name, header, rows):
+    command = "sentence", "dedupe", saved, write(name, header + rows), "--unique"
+    assert cli(*command).out == "\n".join([*header, rows[0], rows[2], ""])
+    kept = cli(*command, "--json", "-o", tmp_path / "o.csv").json
+    assert [each["line"] for each in kept] == [1, 3]
+    with (tmp_path / "o.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file))[1:] == [[str(each["line"]), *map(str, each["row"].values())] for each in kept]
+
+
+def test_threads_are_limited_while_a_model_works(cli, saved, monkeypatch):
+    def noting(self, words):
+        seen.append({pool["num_threads"] for pool in threadpool_info()})
+        return meanings(self, words)
+
+    seen, meanings = [], Retraining.meanings
+    monkeypatch.setattr(Retraining, "meanings", noting)
+    with threadpool_limits(2):
+        assert cli("sentence", "compare", saved, "a b", "a c", "--threads", 1).code == 0
+    assert seen[-1] == {1}
 
 
 def test_a_long_text_does_not_stop_a_search(world, matcher, caplog):

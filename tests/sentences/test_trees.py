@@ -10,7 +10,7 @@ from ruisui.sentences.forest import Forest, pruned
 from ruisui.sentences.lexicon import Lexicon
 from ruisui.sentences.network import compose
 from ruisui.sentences.records import Lines
-from ruisui.sentences.treebank import holds_trees
+from ruisui.sentences.treebank import holds_trees, read_sentences
 
 DEPTHS = st.lists(st.integers(1, 4), max_size=12).map(lambda depths: [0, *depths])
 
@@ -171,3 +171,12 @@ def test_the_users_trees_replace_the_models(matcher, write, caplog):
     assert "trees for 1 of the 2 sentences" in caplog.text
     with pytest.raises(RuisuiError, match="No tree"):
         matcher.compare(texts, trees=write("t", ["(S (A un) (B related))"]))
+
+
+def test_a_treebank_given_as_texts_is_read_for_its_words(cli, matcher, write, tmp_path):
+    matcher.save(tmp_path / "m")
+    trees = write("a.trees", ["(S (NP the cat)", "   (VP sat))", "", "(3 (2 not) (1 bad))"])
+    found = cli("sentence", "parse", tmp_path / "m", trees, "--json").json
+    assert [tree["words"] for tree in found] == [["the", "cat", "sat"], ["not", "bad"]]
+    for prose in ["(great film)"], ["(see (a) above)", "It rained."]:
+        assert read_sentences(write("a.txt", prose)) == prose

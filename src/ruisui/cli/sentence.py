@@ -1,19 +1,17 @@
 """`ruisui sentence`: `train`, `evaluate` and `export`, and the commands that build trees."""
 
 from collections.abc import Iterator
-from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from typer import Argument, Option
 
 from ruisui.cli.corpus_options import Column
-from ruisui.cli.options import CsvOutput, Encoding, Epochs, ExportFile, Json, ModelOutput, Seed
+from ruisui.cli.options import CsvOutput, Encoding, Epochs, ExportFile, Json, ModelOutput, Seed, Threads
 from ruisui.cli.output import print_json, print_lines, print_table
 from ruisui.cli.paths import open_vectors
 from ruisui.cli.sentence_inputs import Columns, ModelFile, Texts, Trees, load, names_of
 from ruisui.cli.tables import check_csv, report
-from ruisui.errors import InputError
 
 if TYPE_CHECKING:
     from ruisui.sentences import Prediction
@@ -66,17 +64,18 @@ def classify(
     texts: Texts,
     by_phrase: Annotated[bool, Option("--by-phrase", help="Label every phrase and word too.")] = False,
     output: CsvOutput = None,
+    threads: Threads = 0,
     encoding: Encoding = None,
     column: Column = None,
     json: Json = False,
 ) -> None:
     """Give each text its likeliest label."""
     from ruisui.sentences import Classifier
-    from ruisui.text.texts import read_texts
+    from ruisui.sentences.treebank import read_sentences
 
     header = "label", "probability", "text"
     check_csv(output, header)
-    classifier, read = load(model, Classifier), read_texts(texts, encoding, column)
+    classifier, read = load(model, Classifier, threads), read_sentences(texts, encoding, column)
     predictions = classifier.predict(read, by_phrase)
     results = [
         {"label": each.label, "probabilities": each.probabilities}
@@ -100,6 +99,7 @@ def parse(
     model: ModelFile,
     texts: Texts,
     binary: Annotated[bool, Option("--binary", help="Show every merge, not only the constituents.")] = False,
+    threads: Threads = 0,
     encoding: Encoding = None,
     column: Column = None,
     json: Json = False,
@@ -107,7 +107,7 @@ def parse(
     """Print a bracketed tree for each line. A model with no parser merges greedily by reconstruction error."""
     from ruisui.sentences import Model
 
-    trees = load(model, Model).parse(texts, binary=binary, encoding=encoding, column=column)
+    trees = load(model, Model, threads).parse(texts, binary=binary, encoding=encoding, column=column)
     if json:
         print_json([{"words": tree.words, "spans": sorted(tree.brackets()), "tree": str(tree)} for tree in trees])
     else:
@@ -119,19 +119,14 @@ def evaluate(
     data: Annotated[Path, Argument(metavar="TEST", help="Data of the kind that it was trained on.")],
     trees: Trees = None,
     columns: Columns = "",
+    threads: Threads = 0,
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Score a model on labelled pairs, labelled texts or trees."""
     from ruisui.sentences import Model
 
-    loaded = load(model, Model)
-    options: dict[str, Any] = {
-        name: value for name, value in (("trees", trees), ("columns", names_of(columns))) if value
-    }
-    if unused := options.keys() - signature(loaded.evaluate).parameters:
-        raise InputError(f"--{min(unused)} does not apply to a {loaded.KIND}. Leave it out.")
-    result = loaded.evaluate(data, encoding=encoding, **options)
+    result = load(model, Model, threads).evaluate(data, trees=trees, columns=names_of(columns), encoding=encoding)
     if json:
         print_json(result)
     else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ruisui.cli.options import CsvOutput, Encoding, Json
+from ruisui.cli.options import CsvOutput, Encoding, Json, Threads
 from ruisui.cli.output import print_table, printable
 from ruisui.cli.sentence_inputs import Columns, ModelFile, Trees, check_not_files, load, names_of
 from ruisui.cli.tables import check_csv, report
@@ -24,6 +24,7 @@ def compare(
     trees: Trees = None,
     output: CsvOutput = None,
     columns: Columns = "",
+    threads: Threads = 0,
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
@@ -35,7 +36,7 @@ def compare(
     header = "score", "paraphrase", "first", "second"
     check_csv(output, header, pairs)
     check_not_files([] if second is None else [pairs, second])
-    matcher = load(model, Matcher)
+    matcher = load(model, Matcher, threads)
     texts = read_examples(pairs if second is None else [(pairs, second)], 2, False, names_of(columns), encoding).texts
     if heat_map:
         check_page(heat_map, len(texts))

@@ -20,10 +20,10 @@ Trees = Annotated[
 ]
 
 
-def load(path: Path, kind: type[Loaded]) -> Loaded:
+def load(path: Path, kind: type[Loaded], threads: int = 0) -> Loaded:
     from ruisui import sentences
 
-    loaded = sentences.load(path)
+    loaded = sentences.load(path, threads=threads)
     loaded = loaded.matcher if isinstance(loaded, sentences.Collection) else loaded
     if not isinstance(loaded, kind):
         data = "pairs" if kind is sentences.Matcher else "labelled texts"

@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from typer import Argument, Option
 
 from ruisui.cli.corpus_options import Column
-from ruisui.cli.options import CsvOutput, Encoding, Json, ModelOutput, Seed, Top
+from ruisui.cli.options import CsvOutput, Encoding, Json, ModelOutput, Seed, Threads, Top
 from ruisui.cli.output import print_lines
 from ruisui.cli.paths import save
 from ruisui.cli.sentence_inputs import ModelFile, Texts, check_not_files, described, load
 from ruisui.cli.tables import check_csv, report
 from ruisui.errors import InputError
-from ruisui.progress import log
 
 if TYPE_CHECKING:
-    from ruisui.sentences import Collection, Hit
+    from ruisui.sentences import Collection, Hit, Table
 
 ModelOrCollection = Annotated[Path, Argument(help="A model, or a saved collection.")]
 Exact = Annotated[bool, Option("--exact", help="Build no approximate index, however many texts there are.")]
@@ -26,6 +25,7 @@ def index(
     texts: Texts,
     output: ModelOutput,
     exact: Exact = False,
+    threads: Threads = 0,
     encoding: Encoding = None,
     column: Column = None,
     seed: Seed = None,
@@ -36,8 +36,8 @@ def index(
     from ruisui.sentences import Collection
 
     store.check_target(output, Collection.KIND)
-    collection = _collection(model, texts, encoding, column)
-    save(collection if exact or not collection.is_large else collection.indexed(seed), output, json)
+    collection = _collection(model, texts, threads, encoding, column)
+    save(collection if exact else collection.indexed(seed), output, json)
 
 
 def search(
@@ -51,6 +51,7 @@ def search(
     ] = None,
     k: Top = 10,
     output: CsvOutput = None,
+    threads: Threads = 0,
     encoding: Encoding = None,
     column: Column = None,
     json: Json = False,
@@ -62,7 +63,7 @@ def search(
     header = "score", "line", "text", "query"
     check_csv(output, header, *asked[:1])
     texts = Path(asked.pop(0)) if asked and not _is_collection(model) else None
-    collection = _collection(model, texts, encoding, column)
+    collection = _collection(model, texts, threads, encoding, column)
     check_not_files(asked)
     if not (asked := asked + (read_texts(queries, encoding) if queries else [])):
         raise InputError(
@@ -84,35 +85,44 @@ def dedupe(
     ] = None,
     exact: Exact = False,
     unique: Annotated[
-        bool, Option("--unique", help="Print the texts that are no duplicate of an earlier one.")
+        bool, Option("--unique", help="Print the texts, or a table's rows, without their repeats.")
     ] = False,
     output: CsvOutput = None,
+    threads: Threads = 0,
     encoding: Encoding = None,
     column: Column = None,
     json: Json = False,
 ) -> None:
     """List groups of texts that say the same. Each text is scored against its group's first."""
-    from ruisui.sentences.collection import DUPLICATE
+    from ruisui.sentences import Table
 
-    header = ("line", "text") if unique else ("group", "score", "line", "text")
+    table = Table.read(texts, encoding=encoding, column=column) if unique and texts else None
+    header = ["line", *(table.names if table else ["text"])] if unique else ["group", "score", "line", "text"]
     check_csv(output, header)
-    collection = _collection(model, texts, encoding, column)
-    # A high score does not prove the same facts, so only the user can choose to drop texts by it.
-    groups = collection.duplicates((1 if unique else DUPLICATE) if min_score is None else min_score, exact=exact)
-    repeated = {hit.row for group in groups for hit in group[1:]}
-    log.info(f"{len(repeated):,} of the {len(collection):,} texts repeat an earlier one, in {len(groups):,} groups.")
-    if not unique:
-        rows = ((number, hit.score, hit.row + 1, hit.text) for number, group in enumerate(groups, 1) for hit in group)
-        report([list(map(_hit_json, group)) for group in groups], header, rows, output, json)
+    collection = _collection(model, table.texts if table else texts, threads, encoding, column)
+    least = () if min_score is None else (min_score,)
+    if unique:
+        _report_unique(collection.unique(*least, exact=exact), collection.texts, table, header, output, json)
         return
-    kept = [(row + 1, text) for row, text in enumerate(collection.texts) if row not in repeated]
-    if output or json:
-        report([dict(zip(header, row, strict=True)) for row in kept], header, kept, output, json)
-    else:
-        print_lines(text for _, text in kept)
+    groups = collection.duplicates(*least, exact=exact)
+    rows = ((number, hit.score, hit.row + 1, hit.text) for number, group in enumerate(groups, 1) for hit in group)
+    report([list(map(_hit_json, group)) for group in groups], header, rows, output, json)
 
 
-def _collection(model: Path, texts: Path | None, encoding: str | None, column: str | None) -> "Collection":
+def _report_unique(
+    kept: list[int], texts: list[str], table: "Table | None", header: list[str], output: Path | None, json: bool
+) -> None:
+    if not (output or json):
+        print_lines(table.lines(kept) if table else (texts[row] for row in kept))
+        return
+    results = [{"line": row + 1, "text": texts[row]} | ({"row": table.records[row]} if table else {}) for row in kept]
+    rows = ([row + 1, *(table.cells(row) if table else [texts[row]])] for row in kept)
+    report(results, header, rows, output, json)
+
+
+def _collection(
+    model: Path, texts: Path | list[str] | None, threads: int, encoding: str | None, column: str | None
+) -> "Collection":
     from ruisui import sentences
 
     if _is_collection(model) != (texts is None):
@@ -120,8 +130,8 @@ def _collection(model: Path, texts: Path | None, encoding: str | None, column: s
             f"Give either a model and then the texts, or a saved collection alone. {model} holds {described(model)}."
         )
     if texts is None:
-        return cast(sentences.Collection, sentences.load(model))
-    return sentences.Collection.of(load(model, sentences.Matcher), texts, encoding=encoding, column=column)
+        return cast(sentences.Collection, sentences.load(model, threads=threads))
+    return sentences.Collection.of(load(model, sentences.Matcher, threads), texts, encoding=encoding, column=column)
 
 
 def _is_collection(path: Path) -> bool:

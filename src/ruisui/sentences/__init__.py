@@ -6,8 +6,10 @@ from ruisui.sentences.explanation import Explanation, Match
 from ruisui.sentences.matcher import Matcher
 from ruisui.sentences.model import Model
 from ruisui.sentences.saving import load
+from ruisui.sentences.table import Table
 from ruisui.sentences.training import train
-from ruisui.sentences.treebank import Tree, read_trees
+from ruisui.sentences.treebank import read_trees
+from ruisui.sentences.trees import Tree
 
 __all__ = [
     "Classifier",
@@ -19,6 +21,7 @@ __all__ = [
     "Model",
     "Phrase",
     "Prediction",
+    "Table",
     "Tree",
     "load",
     "read_trees",

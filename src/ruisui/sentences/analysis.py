@@ -16,7 +16,7 @@ from ruisui.sentences.overlap import either_way, overlap
 from ruisui.sentences.parser import Parser
 from ruisui.sentences.pooling import Nodes, pooled_cells, pooled_minima
 from ruisui.sentences.tokens import Sentences
-from ruisui.sentences.treebank import Tree, flatten, unflatten
+from ruisui.sentences.trees import Tree, flatten, unflatten
 from ruisui.text.spelling import lower
 
 Features: TypeAlias = dict[str, Floats]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ruisui.arrays import Counts, Floats
 from ruisui.errors import InputError
+from ruisui.files import PathLike
 from ruisui.progress import bar, log
 from ruisui.sentences.committee import Committee
 from ruisui.sentences.examples import read_examples
@@ -16,9 +17,8 @@ from ruisui.sentences.labels import number_of
 from ruisui.sentences.model import Model
 from ruisui.sentences.records import Lines, Source, opened
 from ruisui.sentences.tokens import Sentences
-from ruisui.sentences.treebank import holds_trees, read_trees
+from ruisui.sentences.treebank import holds_trees, read_sentences, read_trees
 from ruisui.text.reading import Corpus
-from ruisui.text.texts import read_texts
 
 _BATCH_TEXTS = 8_192
 _BATCH_TOKENS = 2_000
@@ -50,28 +50,31 @@ class Classifier(Model):
     """Of the training texts, for each label. They are the answer for an empty text."""
 
     def classify(
-        self, texts: Corpus, *, phrases: bool = False, encoding: str | None = None, column: str | None = None
+        self, texts: Corpus, *, by_phrase: bool = False, encoding: str | None = None, column: str | None = None
     ) -> list[Prediction]:
         """A prediction for each line of a file, record of a table or item of a list."""
-        return self.predict(read_texts(texts, encoding, column), phrases)
+        return self.predict(read_sentences(texts, encoding, column), by_phrase)
 
-    def predict(self, texts: Sequence[str], phrases: bool = False) -> list[Prediction]:
+    def predict(self, texts: Sequence[str], by_phrase: bool = False) -> list[Prediction]:
         """As `classify`, for texts that have been read."""
         predictions = [self._prediction(self.shares, []) for _ in texts]
-        with bar("Classifying", len(texts), "texts") as advance:
+        with bar("Classifying", len(texts), "texts") as advance, self.limiting_threads():
             for start in range(0, len(texts), _BATCH_TEXTS):
                 for rows, some, forest, found in self._run(texts[start : start + _BATCH_TEXTS]):
-                    listed = self._phrases(some, forest, found) if phrases else [[] for _ in rows]
+                    listed = self._phrases(some, forest, found) if by_phrase else [[] for _ in rows]
                     for row, root, below in zip(rows.tolist(), found[forest.roots], listed, strict=True):
                         predictions[start + row] = self._prediction(root, below)
                     advance(len(rows))
         return predictions
 
-    def evaluate(self, data: Source, *, columns: Sequence[str] = (), encoding: str | None = None) -> dict[str, Any]:
+    def evaluate(
+        self, data: Source, *, trees: PathLike | None = None, columns: Sequence[str] = (), encoding: str | None = None
+    ) -> dict[str, Any]:
         """Accuracy on whole texts. Of a treebank only the words are used, and the model builds its own trees.
 
         With three or more labels that are numbers, `polarity_accuracy` is for telling the upper ones from the lower.
         """
+        self._refuse(trees=trees)
         source = opened(data, encoding)
         if isinstance(source, Lines) and holds_trees(source):
             rows = [(" ".join(tree.words), tree.labels.get((0, len(tree.words)), "")) for tree in read_trees(source)]
@@ -94,13 +97,9 @@ class Classifier(Model):
         if len(numbers) < max(3, len(self.labels)):
             return {}
         sides = dict(zip(self.labels, np.sign(np.array(numbers) - (min(numbers) + max(numbers)) / 2), strict=True))
-        true_sides = sides
-        if (
-            len(tested := sorted(set(truth) & set(sides), key=lambda label: number_of(label) or 0))
-            == len(set(truth))
-            == 2
-        ):
-            true_sides = dict(zip(tested, np.array([-1, 1]), strict=True))  # a test of just the two sides, as 0 and 1
+        tested = sorted(set(truth) & set(sides), key=lambda label: number_of(label) or 0)
+        is_of_sides = len(tested) == len(set(truth)) == 2  # a test of just the two, as 0 and 1
+        true_sides = dict(zip(tested, (-1, 1), strict=True)) if is_of_sides else sides
         right = [
             true_sides[label] * sum(sides[name] * share for name, share in each.probabilities.items()) > 0
             for each, label in zip(predictions, truth, strict=True)

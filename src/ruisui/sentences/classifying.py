@@ -16,7 +16,7 @@ from ruisui.sentences.labeller import UNLABELLED, Kind
 from ruisui.sentences.lexicon import Words
 from ruisui.sentences.model import Model
 from ruisui.sentences.tokens import Sentences
-from ruisui.sentences.treebank import Tree
+from ruisui.sentences.trees import Tree
 from ruisui.text.tables import listed
 
 

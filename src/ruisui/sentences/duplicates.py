@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
+from typing import Any
 
 import numpy as np
 
@@ -10,21 +12,21 @@ from ruisui.progress import bar
 from ruisui.sentences.matcher import Matcher
 from ruisui.sentences.wording import figures, wording
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import blocks
+from ruisui.vectors.units import blocks
 
 LARGE = 100_000  # texts, from which an approximate index pays
 _NEIGHBOURS = 6  # of each text, itself among them
 _LEAST_COSINE = 0.7  # of two texts that are worth comparing
 
 
-def find_leaders(matcher: Matcher, vectors: Vectors, threshold: float, exact: bool) -> dict[int, tuple[int, float]]:
+def find_leaders(matcher: Matcher, vectors: Vectors, min_score: float, exact: bool) -> dict[int, tuple[int, float]]:
     """For each row that repeats an earlier one: the first row of its group, and its score with that."""
     firsts: dict[str, int] = {}
     copies = {row: firsts.setdefault(wording(vectors.words[row]), row) for row in vectors.candidates.rows.tolist()}
     rows, near = list(firsts.values()), {}
-    if threshold < 1:
+    if min_score < 1:
         distinct = Vectors([vectors.words[row] for row in rows], vectors.matrix[rows])
-        grouping = _Grouping(matcher, distinct if exact or len(rows) < LARGE else distinct.indexed(), threshold)
+        grouping = _Grouping(matcher, distinct if exact or len(rows) < LARGE else distinct.indexed(), min_score)
         near = {rows[n]: (rows[leader], score) for n, (leader, score) in grouping.leaders().items()}
     return {row: found for row, first in copies.items() if (found := near.get(first, (first, 1.0)))[0] != row}
 
@@ -34,9 +36,16 @@ def nearest(vectors: Vectors, units: Floats, k: int) -> tuple[Ids, Floats]:
     return (index and index.nearest(candidates, units, k)) or candidates.nearest(units, k)
 
 
+def limiting_threads(matcher: Matcher, vectors: Vectors) -> AbstractContextManager[Any]:
+    if matcher.threads > 0 and len(vectors) >= LARGE:
+        with suppress(ImportError):
+            import faiss  # noqa: F401 (only a library that is loaded can be limited)
+    return matcher.limiting_threads()
+
+
 class _Grouping:
-    def __init__(self, matcher: Matcher, vectors: Vectors, threshold: float) -> None:
-        self._matcher, self._vectors, self._threshold = matcher, vectors, threshold
+    def __init__(self, matcher: Matcher, vectors: Vectors, min_score: float) -> None:
+        self._matcher, self._vectors, self._min_score = matcher, vectors, min_score
         self._texts = matcher.lexicon.split.clipped(vectors.words)
         self._figures = list(map(figures, vectors.words))
         self._scores: dict[tuple[int, int], float] = {}
@@ -57,7 +66,7 @@ class _Grouping:
         leaders: dict[int, tuple[int, float]] = {}
         for row in sorted(earlier):
             options = [(leaders.get(other, (other,))[0], row) for other in earlier[row]]
-            ready = [pair for pair in options if self._scores.get(pair, 0) >= self._threshold]
+            ready = [pair for pair in options if self._scores.get(pair, 0) >= self._min_score]
             if found := ready or self._alike(options):
                 leaders[row] = min(found)[0], self._scores[min(found)]
         return leaders
@@ -81,4 +90,4 @@ class _Grouping:
         self._scores.update(
             zip(new, self._matcher.scores([(texts[a], texts[b]) for a, b in new]).tolist(), strict=True)
         )
-        return [pair for pair in possible if self._scores.get(pair, 0) >= self._threshold]
+        return [pair for pair in possible if self._scores.get(pair, 0) >= self._min_score]

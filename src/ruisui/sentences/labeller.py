@@ -12,15 +12,7 @@ from ruisui.arrays import Counts, Floats
 from ruisui.sentences import matrix_vector
 from ruisui.sentences.autoencoder import plain_error
 from ruisui.sentences.forest import Forest
-from ruisui.sentences.network import (
-    Network,
-    Passed,
-    averaging,
-    compose,
-    cross_entropy,
-    dropout,
-    initial,
-)
+from ruisui.sentences.network import Network, Passed, averaging, compose, cross_entropy, dropout, initial
 
 Kind: TypeAlias = Literal["autoencoder", "matrix-vector"]
 
@@ -28,7 +20,6 @@ UNLABELLED = -1
 _DIMS = {"autoencoder": 64, "matrix-vector": 24}
 _DROPOUT = 0.35
 _RECONSTRUCTION = 0.001  # more than this pulls the word vectors toward zero
-_LEAST_PAIRS = 2
 
 
 class Sizes(NamedTuple):

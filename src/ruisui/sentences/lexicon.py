@@ -15,9 +15,10 @@ from ruisui.sentences.tokens import Sentences, Splitter
 from ruisui.text.spelling import lower
 from ruisui.vectors import Vectors
 from ruisui.vectors.axes import principal_axes
+from ruisui.vectors.frequency import likely_counts
 from ruisui.vectors.inference import Deriver
-from ruisui.vectors.search import normalise
 from ruisui.vectors.subwords import character_ngrams
+from ruisui.vectors.units import normalise
 
 _COMMON_SHARE = 1e-3  # a word of this frequency has half weight (Arora, Liang and Ma 2017)
 _TYPICAL_WORDS = 20_000
@@ -114,9 +115,8 @@ class Lexicon:
 
     @cached_property
     def _weights(self) -> Floats:
-        counts = self.vectors.counts
-        frequencies = 1 / np.arange(1, len(self.vectors) + 1) if counts is None else counts  # Zipf's law
-        return np.asarray(_COMMON_SHARE / (_COMMON_SHARE + frequencies / frequencies.sum()), np.float32)
+        counts = likely_counts(self.vectors, exponent=1)
+        return np.asarray(_COMMON_SHARE / (_COMMON_SHARE + counts / counts.sum()), np.float32)
 
     @cached_property
     def _derivers(self) -> list[Deriver]:

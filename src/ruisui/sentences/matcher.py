@@ -21,12 +21,11 @@ from ruisui.sentences.model import Model
 from ruisui.sentences.records import Source
 from ruisui.sentences.retraining import Retraining
 from ruisui.sentences.scorer import Scorer, unsupervised
-from ruisui.sentences.treebank import read_trees
+from ruisui.sentences.treebank import read_sentences, read_trees
 from ruisui.sentences.wording import wording
 from ruisui.text.reading import Corpus
-from ruisui.text.texts import read_texts
 from ruisui.vectors import Vectors
-from ruisui.vectors.search import blocks, normalise
+from ruisui.vectors.units import blocks, normalise
 
 _BATCH_PAIRS = 4_096
 _HIGHEST = np.float32(0.999)  # 1 is kept for the same wording
@@ -68,14 +67,15 @@ class Matcher(Model):
 
     def scores(self, pairs: Sequence[Sequence[str]], known: KnownTrees | None = None) -> Floats:
         """As `compare`, for pairs that have been read."""
-        if len(pairs) <= _BATCH_PAIRS:
-            return self._scores(pairs, known)
-        scores = []
-        with bar("Comparing", len(pairs), "pairs") as advance:
-            for start in range(0, len(pairs), _BATCH_PAIRS):
-                scores.append(self._scores(pairs[start : start + _BATCH_PAIRS], known))
-                advance(len(scores[-1]))
-        return np.concatenate(scores)
+        with self.limiting_threads():
+            if len(pairs) <= _BATCH_PAIRS:
+                return self._scores(pairs, known)
+            scores = []
+            with bar("Comparing", len(pairs), "pairs") as advance:
+                for start in range(0, len(pairs), _BATCH_PAIRS):
+                    scores.append(self._scores(pairs[start : start + _BATCH_PAIRS], known))
+                    advance(len(scores[-1]))
+            return np.concatenate(scores)
 
     def _scores(self, pairs: Sequence[Sequence[str]], known: KnownTrees | None) -> Floats:
         if not pairs:
@@ -136,7 +136,7 @@ class Matcher(Model):
 
     def embed(self, texts: Corpus, *, encoding: str | None = None, column: str | None = None) -> Floats:
         """A cheap unit vector for each line: the weighted sum of its words. A line with no words has zeros."""
-        return self.units(read_texts(texts, encoding, column))
+        return self.units(read_sentences(texts, encoding, column))
 
     def units(self, texts: Sequence[str]) -> Floats:
         """As `embed`, for texts that have been read."""

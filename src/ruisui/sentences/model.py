@@ -1,11 +1,13 @@
 """What every sentence model is: word vectors, and a way to give text its trees."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ruisui.arrays import Ids
+from ruisui.errors import InputError
 from ruisui.files import PathLike
 from ruisui.matches import Matches
 from ruisui.sentences.autoencoder import Autoencoder
@@ -13,9 +15,10 @@ from ruisui.sentences.forest import pruned
 from ruisui.sentences.lexicon import Lexicon, Words
 from ruisui.sentences.parser import Parser
 from ruisui.sentences.tokens import Sentences
-from ruisui.sentences.treebank import Tree, flatten, read_trees, unflatten
+from ruisui.sentences.treebank import read_sentences, read_trees
+from ruisui.sentences.trees import Tree, flatten, unflatten
 from ruisui.text.reading import Corpus
-from ruisui.text.texts import read_texts
+from ruisui.threads import thread_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +32,8 @@ class Model:
     parser: Parser | None
     """Without one, trees come from the autoencoder."""
     history: Mapping[str, Any]
+    threads: int = field(default=0, kw_only=True)
+    """The most that its matrix products and its searches may use. 0 means one for each core."""
 
     def __repr__(self) -> str:
         return f"<{self.KIND.capitalize()}: {len(self.lexicon.vectors):,} words>"
@@ -37,20 +42,31 @@ class Model:
         self, texts: Corpus, *, binary: bool = False, encoding: str | None = None, column: str | None = None
     ) -> list[Tree]:
         """A tree for each line. A parser's trees have only the constituents, unless `binary` asks for every merge."""
-        sentences = self.lexicon.read(read_texts(texts, encoding, column))
+        sentences = self.lexicon.read(read_sentences(texts, encoding, column))
         return unflatten(sentences, self.depths(sentences, self.lexicon.look_up(sentences.forms), binary))
 
     def depths(self, sentences: Sentences, words: Words, binary: bool = True) -> Ids:
-        if self.parser:
-            return self.parser.depths(sentences, words, binary)
-        assert self.autoencoder
-        return self.autoencoder.depths(sentences, words)
+        with self.limiting_threads():
+            if self.parser:
+                return self.parser.depths(sentences, words, binary)
+            assert self.autoencoder
+            return self.autoencoder.depths(sentences, words)
 
-    def evaluate(self, data: Any, *, encoding: str | None = None) -> dict[str, Any]:
+    def limiting_threads(self) -> AbstractContextManager[Any]:
+        if self.threads <= 0:
+            return nullcontext()
+        from threadpoolctl import threadpool_limits
+
+        return threadpool_limits(thread_count(self.threads))  # type: ignore[no-any-return]
+
+    def evaluate(
+        self, data: Any, *, trees: PathLike | None = None, columns: Sequence[str] = (), encoding: str | None = None
+    ) -> dict[str, Any]:
         """Unlabelled brackets on the treebank's own tokens, beside those of right-branching trees.
 
         Punctuation is parsed but not scored, and a bracket counts if it has two words or more.
         """
+        self._refuse(trees=trees, columns=columns)
         sentences, depths = flatten(read_trees(data, encoding))
         words = self.lexicon.look_up(sentences.forms)
         kept = ~words.is_mark[sentences.ids]
@@ -60,6 +76,10 @@ class Model:
         )
         scores = _bracket_scores(truth, found)
         return {"sentences": len(truth), **scores, "right_branching_f1": _bracket_scores(truth, baseline)["f1"]}
+
+    def _refuse(self, **options: object) -> None:
+        if given := [name for name, value in options.items() if value]:
+            raise InputError(f"--{given[0]} does not apply to a {self.KIND}. Leave it out.")
 
     def info(self) -> dict[str, Any]:
         """What the model holds and how it was made, as JSON can hold it."""

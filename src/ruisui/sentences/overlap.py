@@ -102,12 +102,10 @@ def _tally_runs(symbols: Ids, starts: Counts, weightings: Floats, pairs: Counts,
                 run = np.int32((earlier[j] + 1) * (second[j] == symbol))
                 runs[j + 1], in_second[j], longest = run, max(in_second[j], run), max(longest, run)
             runs, earlier = earlier, runs
+            order = orders if longest > i else min(longest, orders)  # a run from the very start could not be longer
             for weighting in range(weightings.shape[1]):
-                # A run from the very start could not have been longer.
-                totals[pair, 0, weighting, orders if longest > i else min(longest, orders)] += weightings[
-                    a + i, weighting
-                ]
+                totals[pair, 0, weighting, order] += weightings[a + i, weighting]
         for j in range(len(second)):
+            order = orders if in_second[j] > j else min(in_second[j], orders)
             for weighting in range(weightings.shape[1]):
-                run = in_second[j]
-                totals[pair, 1, weighting, orders if run > j else min(run, orders)] += weightings[b + j, weighting]
+                totals[pair, 1, weighting, order] += weightings[b + j, weighting]

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from ruisui.errors import InputError, MissingExtraError
-from ruisui.files import PathLike, read_lines, reading
+from ruisui.errors import InputError
+from ruisui.files import PathLike, read_lines
 from ruisui.progress import log
 from ruisui.text.delimited import SAMPLE_ROWS, Layout, read_rows, rows_of
-from ruisui.text.tables import PARQUET_SUFFIXES
+from ruisui.text.tables import PARQUET_SUFFIXES, opening_parquet
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*(\[\s*)?\[\s*"[^\t\n]*"\s*,')
 _FASTTEXT = re.compile(r"\s*__label__(\S+)\s+(?:__label__\S+\s+)*(.*)")
@@ -54,7 +54,7 @@ def read_records(source: Source, encoding: str | None) -> Records:
     if isinstance(source, Lines):
         return _from_lines(source)
     if isinstance(source, str | os.PathLike):
-        return _from_items(_parquet(source), str(source))
+        return _from_items(parquet_items(source), str(source))
     if hasattr(source, "to_dict") and hasattr(source, "columns"):
         source = source.to_dict("records")
     if not isinstance(source, Iterable) or isinstance(source, Mapping | bytes):
@@ -64,8 +64,8 @@ def read_records(source: Source, encoding: str | None) -> Records:
 
 def _from_lines(lines: Lines) -> Records:
     origin, suffixes = str(lines.path), {suffix.lower() for suffix in Path(lines.path).suffixes}
-    if suffixes & {".json", ".jsonl", ".ndjson"} or _JSON.match(lines.start):
-        return _from_items(_json_values("\n".join(lines), origin), origin)
+    if (items := json_items(lines)) is not None:
+        return _from_items(items, origin)
     if _FASTTEXT.match(lines.start):
         labelled = (_FASTTEXT.match(line) or (line, "", line) for line in lines if line.strip())
         return Records(origin, ["label", "text"], [[each[1], each[2]] for each in labelled])
@@ -100,43 +100,40 @@ def _below_title(lines: list[str], width: int, origin: str) -> Iterator[str]:
             yield ""
 
 
-def _json_values(text: str, origin: str) -> list[Any]:
-    """JSON Lines, or one array."""
-    decoder, values, place, space = json.JSONDecoder(strict=False), [], 0, re.compile(r"\S")
+def json_items(lines: Lines) -> list[Any] | None:
+    """Of JSON Lines, or of one array, alone or as in {"data": [...]}. None for a file that is not JSON."""
+    if not ({".json", ".jsonl", ".ndjson"} & set(Path(str(lines.path).lower()).suffixes) or _JSON.match(lines.start)):
+        return None
+    text, decoder, values, place, space = "\n".join(lines), json.JSONDecoder(strict=False), [], 0, re.compile(r"\S")
     try:
         while found := space.search(text, place):
             value, place = decoder.raw_decode(text, found.start())
             values.append(value)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{origin} is not valid JSON: {error}. It may be cut short; repair or remove the line."
+            f"{lines.path} is not valid JSON: {error}. It may be cut short; repair or remove the line."
         ) from error
-    is_array = (
-        len(values) == 1 and isinstance(values[0], list) and all(isinstance(row, list | dict) for row in values[0])
-    )
+    if len(values) != 1:
+        return values
+    if isinstance(values[0], dict):
+        inner = (part for part in values[0].values() if part and isinstance(part, list) and isinstance(part[0], dict))
+        return next(inner, values)
+    is_array = isinstance(values[0], list) and all(isinstance(row, list | dict) for row in values[0])
     return values[0] if is_array else values
 
 
-def _parquet(path: PathLike) -> list[dict[str, Any]]:
-    try:
-        import pyarrow
-        from pyarrow.parquet import ParquetFile
-    except ImportError as error:
-        raise MissingExtraError("Reading Parquet", "parquet") from error
-    with reading(path) as stream:
-        try:
-            return list(ParquetFile(stream).read(use_threads=False).to_pylist())
-        except pyarrow.ArrowException as error:
-            raise InputError(f"Cannot read {path} as Parquet; it may be damaged or cut short. {error}") from error
+def parquet_items(path: PathLike) -> list[Any]:
+    with opening_parquet(path) as table:
+        return list(table.read(use_threads=False).to_pylist())
 
 
 def _from_items(items: Iterable[Any], origin: str) -> Records:
     items = list(items)
     if items and all(isinstance(item, Mapping) for item in items):
         names = list(dict.fromkeys(chain.from_iterable(items)))
-        return Records(origin, list(map(str, names)), [[_cell(item.get(name)) for name in names] for item in items])
+        return Records(origin, list(map(str, names)), [[cell_of(item.get(name)) for name in names] for item in items])
     rows = [
-        list(map(_cell, item)) if isinstance(item, Iterable) and not isinstance(item, str) else [_cell(item)]
+        list(map(cell_of, item)) if isinstance(item, Iterable) and not isinstance(item, str) else [cell_of(item)]
         for item in items
     ]
     for number, row in enumerate(rows, 1):
@@ -147,7 +144,7 @@ def _from_items(items: Iterable[Any], origin: str) -> Records:
     return Records(origin, None, rows)
 
 
-def _cell(value: Any) -> str:
+def cell_of(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(str, value))
     return "" if value is None or (isinstance(value, float) and value != value) else str(value)

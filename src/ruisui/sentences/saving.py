@@ -1,6 +1,7 @@
 """Sentence models in the model file, each with its word vectors."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,14 +47,14 @@ def save(saved: Model | Collection, path: PathLike) -> None:
     store.save(path, saved.KIND, {part: fields for part, (fields, _) in parts.items()}, arrays)
 
 
-def load(path: PathLike) -> Any:
+def load(path: PathLike, *, threads: int = 0) -> Any:
     """Open a `Matcher`, a `Classifier`, a parser or a `Collection`. Word vectors give a matcher that is untrained."""
     kind = store.kind_of(path)
     if kind == model_file.KIND:
-        return Matcher.untrained(Lexicon(model_file.load(path)))
+        return replace(Matcher.untrained(Lexicon(model_file.load(path))), threads=threads)
     if not store.is_model(path):
         try:
-            return Matcher.untrained(Lexicon(read_vectors(path, None)))
+            return replace(Matcher.untrained(Lexicon(read_vectors(path, None))), threads=threads)
         except InputError as error:
             raise ModelFileError(
                 f"{path} is not a ruisui model, nor word vectors. The model comes first. {error}"
@@ -62,6 +63,7 @@ def load(path: PathLike) -> Any:
     try:
         model = _model({name: _Part(file, name) for name in file.fields}, kind)
         _try_out(model)
+        model = replace(model, threads=threads)
         return Collection(model, model_file.from_parts(_Part(file, "collection"))) if kind == Collection.KIND else model
     except RuisuiError:
         raise

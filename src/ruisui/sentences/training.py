@@ -26,7 +26,8 @@ from ruisui.sentences.model import Model
 from ruisui.sentences.optimisers import Schedule
 from ruisui.sentences.parser import Parser
 from ruisui.sentences.records import Lines, Source, opened
-from ruisui.sentences.treebank import Tree, flatten, holds_trees, read_trees
+from ruisui.sentences.treebank import holds_trees, read_trees
+from ruisui.sentences.trees import Tree, flatten
 from ruisui.vectors import Vectors, check_vectors
 
 Task: TypeAlias = Literal["compare", "classify", "parse"]

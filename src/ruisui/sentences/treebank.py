@@ -1,22 +1,26 @@
 """The user's trees: bracketed, as in the Penn and Stanford Sentiment treebanks, or CoNLL-U."""
 
+import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
 
-import numpy as np
-
-from ruisui.arrays import Ids
 from ruisui.errors import InputError
 from ruisui.files import PathLike
+from ruisui.progress import log
 from ruisui.sentences.records import Lines
-from ruisui.sentences.tokens import Sentences, check_length
+from ruisui.sentences.tokens import check_length
+from ruisui.sentences.trees import Tree
 from ruisui.text import conllu
+from ruisui.text.delimited import SAMPLE_ROWS
+from ruisui.text.reading import Corpus
+from ruisui.text.texts import read_texts
 
 _FIRST_LINE = re.compile(r"(?:\s*#.*\n)*+\s*(\(.*)")
 _LABELLED = re.compile(r"\([^\s()]*\s*(\(|[^\s()]+\)\s*(\(|\Z)|\Z)")
+_NESTED = re.compile(r"\([^()]*\(")
+_BARE_LINE = re.compile(r"^[^\s()#]", re.MULTILINE)
 _LABEL = re.compile(r"\(([^\s()]*)")
 _MOST_WORDY_LABELS = 100
 _PART = re.compile(r"\([^ \t()]*|\)|[^ \t()]+")
@@ -24,62 +28,24 @@ _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{"
 _TRACE = "-NONE-"
 
 
-class Tree(NamedTuple):
-    words: list[str]
-    depths: list[int]
-    """As `forest` explains them."""
-    labels: dict[tuple[int, int], str]
-    """By a span's first word and the one past its last."""
-
-    def __str__(self) -> str:
-        """In brackets. A span with no label has X."""
-        spans = sorted({(n, n + 1) for n in range(len(self.words))} | self.brackets(), key=lambda span: -span[1])
-        opening, closing = [""] * len(self.words), [""] * len(self.words)
-        for start, stop in spans:
-            opening[start] += f"({self.labels.get((start, stop), 'X')} "
-            closing[stop - 1] += ")"
-        words = (word.replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\u00a0") for word in self.words)
-        return " ".join(map("".join, zip(opening, words, closing, strict=True)))
-
-    def brackets(self) -> set[tuple[int, int]]:
-        """The spans of two or more words."""
-        spans, unclosed = set(), [(0, 0)]
-        for gap, depth in enumerate([*self.depths[1:], 0], 1):
-            start = gap - 1
-            while unclosed[-1][1] > depth:
-                start = unclosed.pop()[0]
-                spans.add((start, gap))
-            if unclosed[-1][1] < depth:
-                unclosed.append((start, depth))
-        return spans
-
-    def retokenised(self, split: Callable[[str], Sequence[str]]) -> Self:
-        """The same tree over our tokens. A word that is cut becomes a phrase."""
-        words: list[str] = []
-        depths: list[int] = []
-        places, deepest = [0], max(self.depths) + 1
-        for word, depth in zip(self.words, self.depths, strict=True):
-            tokens = split(word) or [word]
-            words += tokens
-            depths += [depth] + [deepest] * (len(tokens) - 1)
-            places.append(len(words))
-        return type(self)(words, depths, {(places[a], places[b]): label for (a, b), label in self.labels.items()})
-
-
-def flatten(trees: Sequence[Tree]) -> tuple[Sentences, Ids]:
-    depths = np.fromiter(chain.from_iterable(tree.depths for tree in trees), np.int32)
-    return Sentences.of(tree.words for tree in trees), depths
-
-
-def unflatten(sentences: Sentences, depths: Ids) -> list[Tree]:
-    ends = pairwise(sentences.starts.tolist())
-    return [Tree(sentences[row], depths[start:stop].tolist(), {}) for row, (start, stop) in enumerate(ends)]
-
-
 def holds_trees(lines: Lines) -> bool:
-    if conllu.is_conllu(Path(lines.path).suffix, lines.start):
-        return True
-    if not (found := _FIRST_LINE.match(lines.start)):
+    return conllu.is_conllu(Path(lines.path).suffix, lines.start) or _starts_tree(lines.start)
+
+
+def read_sentences(corpus: Corpus, encoding: str | None = None, column: str | None = None) -> list[str]:
+    """As `read_texts`, but a file of bracketed trees gives the words of each."""
+    texts = read_texts(corpus, encoding, column)
+    start = "\n".join(texts[:SAMPLE_ROWS]) + "\n"
+    if not (isinstance(corpus, str | os.PathLike) and _starts_tree(start) and _NESTED.search(start)):
+        return texts
+    if _BARE_LINE.search(start):  # prose that happens to open with a bracket
+        return texts
+    log.info(f"Reading the words of the trees in {corpus}.")
+    return [" ".join(tree.words) for tree in _from_brackets(_spaced_if_unlabelled(texts), corpus)]
+
+
+def _starts_tree(start: str) -> bool:
+    if not (found := _FIRST_LINE.match(start)):
         return False
     first = found[1].strip()
     unclosed = list(accumulate((character == "(") - (character == ")") for character in first))
