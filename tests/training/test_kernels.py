@@ -97,7 +97,9 @@ def plain_cbow(case, inputs, outputs, rate):
                 change, cost = descend(means[four], outputs, rows[batch], weights[batch], rate)
                 changes[four] += change
                 loss += cost
-        np.add.at(inputs, case.tokens[reach], is_context @ changes)
+        words = case.tokens[reach]
+        shares = np.minimum(cbow.MOST_REPEATS / np.bincount(words)[words], 1)
+        np.add.at(inputs, words, shares[:, None] * (is_context @ changes))
         predictions += np.count_nonzero(contexts)
     return loss, predictions
 

@@ -11,6 +11,9 @@ from ruisui.jit import inline, kernel, simd, u64
 from ruisui.jit.simd import LANES, QUAD, Quad
 from ruisui.training.step import BLOCK, Passage, Scratch, fill_tiles, learn, look_ahead
 
+# A word that fills a block would take all its changes at once, and overshoot. Ordinary text seldom gets near this.
+MOST_REPEATS = 3
+
 _MEANS, _CHANGES, _ZEROS = 0, BLOCK, 2 * BLOCK  # where each starts in `Scratch.rows`
 _TARGET, _OWN, _BEGIN, _END = range(4)  # the columns of `Scratch.windows`
 
@@ -78,12 +81,16 @@ def _hand_out(passage: Passage, start: int, stop: int, scratch: Scratch, width: 
         scratch.windows[i, _TARGET] = passage.inputs[u64(j)]
         scratch.windows[i, _OWN] = simd.address(scratch.rows, _CHANGES + j - start if start <= j < stop else _ZEROS)
         scratch.windows[i, _BEGIN], scratch.windows[i, _END] = LANES * (begin - start), LANES * (end - start)
+        repeats = 0
+        for other in range(u64(low), u64(high)):
+            repeats += passage.inputs[other] == passage.inputs[u64(j)]
+        scratch.shares[i] = min(MOST_REPEATS / repeats, 1)
     _sum_windows(scratch, stop - start, high - low, width, np.False_)
 
 
 @inline
-def _sum_windows(scratch: Scratch, sources: int, windows: int, width: int, as_means: np.bool) -> None:
-    """Sum each window of source rows, less its own row. Its target becomes their mean, or else has them added."""
+def _sum_windows(scratch: Scratch, sources: int, windows: int, width: int, replace: np.bool) -> None:
+    """Sum each window of source rows, less its own row. A share of that replaces its target, or is added to it."""
     sums, table = simd.address(scratch.sums, 0), scratch.windows
     for offset in range(0, width, LANES):
         total = simd.zero()
@@ -92,9 +99,9 @@ def _sum_windows(scratch: Scratch, sources: int, windows: int, width: int, as_me
             simd.store(sums, LANES * (j + 1), total)
         for i in range(windows):
             total = simd.load(sums, table[i, _END]) - simd.load(sums, table[i, _BEGIN])
-            total = total - simd.load(table[i, _OWN], offset)
-            if as_means:
-                simd.store(table[i, _TARGET], offset, total * scratch.shares[i])
+            total = (total - simd.load(table[i, _OWN], offset)) * scratch.shares[i]
+            if replace:
+                simd.store(table[i, _TARGET], offset, total)
             else:
                 simd.add_to(table[i, _TARGET], offset, total)
 

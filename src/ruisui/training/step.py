@@ -57,7 +57,7 @@ class Scratch(NamedTuple):
             rows=simd.aligned_rows(2 * BLOCK + 1, width),
             sources=np.zeros(in_reach, np.int64),
             windows=np.zeros((in_reach, 4), np.int64),
-            shares=np.zeros(BLOCK, np.float32),
+            shares=np.zeros(in_reach, np.float32),
             sums=simd.aligned_rows(in_reach + 1, LANES),
         )
 
