@@ -119,3 +119,21 @@ def test_a_seed_on_many_threads_learns_about_as_much_as_on_one(language):
 def test_click_paths_stay_whole():
     paths = ["/home", "/cart/add", "/p/shoes", "/search", "/checkout"]
     assert sorted(ruisui.train([" ".join(paths)] * 9)) == sorted(paths)
+
+
+@pytest.mark.parametrize("method", ["cbow", "skipgram"])
+def test_ids_that_share_most_of_their_ngrams_train(method):
+    random = np.random.default_rng(0)
+    shelves = random.permutation(2000).reshape(200, 10)
+    visits = shelves[random.integers(200, size=(8000, 1)), random.integers(10, size=(8000, 12))]
+    lines = [[f"catalogue_item_{item:06}" for item in visit] for visit in visits]
+    vectors = ruisui.train(lines, method=method, subwords=True, dim=24, epochs=20, threads=1, seed=0, refine=False)
+    nearest = [int(vectors.similar(f"catalogue_item_{shelf[0]:06}")[0][0][-6:]) for shelf in shelves]
+    assert np.mean([item in shelf for item, shelf in zip(nearest, shelves, strict=True)]) > 0.9
+
+
+def test_long_runs_of_one_word_do_not_overshoot():
+    random = np.random.default_rng(0)
+    lines = [np.repeat(random.integers(300, size=20), 40).astype(str).tolist() for _ in range(60)]
+    vectors = ruisui.train(lines, window=100, dim=32, epochs=5, threads=1, seed=0, refine=False)
+    assert vectors.history["losses"][-1] < 1

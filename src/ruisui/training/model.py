@@ -10,7 +10,7 @@ from ruisui.arrays import Floats
 from ruisui.jit import simd
 from ruisui.text.vocabulary import Vocabulary
 from ruisui.training.ngrams import Composition
-from ruisui.training.sampling import keep_chances, noise_stream
+from ruisui.training.sampling import keep_chances, keep_shares, noise_stream
 from ruisui.training.settings import Settings
 from ruisui.vectors import Vectors
 
@@ -26,7 +26,8 @@ class Model:
         words, counts, random = vocabulary.words, vocabulary.counts, np.random.default_rng(seed)
         self.keep = keep_chances(counts, settings.sample)
         self.noise = noise_stream(counts, random)
-        self.composition = Composition.of(words, counts, *_NGRAM_LENGTHS) if settings.subwords else None
+        kept = counts * keep_shares(counts, settings.sample)
+        self.composition = Composition.of(words, kept, *_NGRAM_LENGTHS) if settings.subwords else None
         # Outputs and n-grams are most of the memory traffic, and 16 bits are enough for them.
         rows, dim = len(self.composition or words), settings.dim
         self.inputs = simd.aligned_rows(rows, dim, simd.NARROW if self.composition else np.float32)

@@ -16,6 +16,10 @@ from ruisui.jit.simd import LANES
 from ruisui.training.sharing import Borrower
 from ruisui.vectors.subwords import Subwords, character_ngrams
 
+PASSAGE = 4096  # tokens for which words are trained apart from their n-grams
+# A row takes its words' changes at once, and would overshoot. So they count for no more than this many in all.
+_MOST_CHANGES = 4
+_LEAST_KEPT = 0.5  # of a word's change. Its own row makes that up, if most of its n-grams are common.
 _LONGEST_WORD = 100  # anything longer is an address or a blob, and its n-grams are noise
 _AHEAD = u64(16)  # rows that are fetched before their turn
 
@@ -28,44 +32,28 @@ class Composition:
     rows: Ids
     shares: Floats
     """Each row's weight in its word's mean."""
+    gains: Floats
+    """How much of its word's change each row takes."""
     ngrams: dict[str, int]
     lengths: tuple[int, int]
 
     @classmethod
-    def of(cls, words: Sequence[str], counts: Counts, shortest: int, longest: int) -> "Composition":
-        numbers: defaultdict[str | int, int] = defaultdict(count().__next__)
-        sizes = np.empty(len(words), np.int64)
-
-        def number_parts() -> Iterator[int]:
-            for row, word in enumerate(words):
-                ngrams = character_ngrams(word, shortest, longest) if len(word) <= _LONGEST_WORD else []
-                parts: list[str | int] = [row, *ngrams]
-                sizes[row] = len(parts)
-                yield from map(numbers.__getitem__, parts)
-
-        parts = np.fromiter(number_parts(), np.int32)
-        owners = np.repeat(np.arange(len(words)), sizes)
-        # An n-gram that only one word has would repeat that word's own row.
-        useful = np.bincount(parts) > 1
-        useful[parts[np.cumsum(sizes) - sizes]] = True
-        # N-grams that are in just the same words would all learn the same, so one row stands for them.
-        signatures = np.zeros(len(useful), np.uint64)
-        np.add.at(signatures, parts, np.random.default_rng(0).bit_generator.random_raw(len(words))[owners])
-        _, leaders, groups, members = np.unique(
-            signatures[useful], return_index=True, return_inverse=True, return_counts=True
-        )
-        leaders = np.flatnonzero(useful)[leaders]
-        # Frequent rows come first, since those are the ones that threads borrow.
-        rank = np.argsort(np.argsort(-np.bincount(parts, counts[owners])[leaders], kind="stable")).astype(np.int32)
-        rows, weights = np.full(len(useful), -1, np.int32), np.zeros(len(useful))
-        rows[useful], weights[leaders] = rank[groups], members
-
+    def of(cls, words: Sequence[str], counts: NDArray[Any], shortest: int, longest: int) -> "Composition":
+        """`counts` are of the tokens that survive subsampling."""
+        names, parts, owners = _list_parts(words, shortest, longest)
+        rows, weights = _assign_rows(parts, owners, counts)
         parts, owners = parts[kept := weights[parts] > 0], owners[kept]
-        shares = weights[parts] / np.bincount(owners, weights[parts])[owners]
-        named = zip(numbers, rows.tolist(), strict=True)
-        ngrams = {part: row for part, row in named if row >= 0 and isinstance(part, str)}
         starts = np.append(0, np.cumsum(np.bincount(owners)))
-        return cls(starts, rows[parts], shares.astype(np.float32), ngrams, (shortest, longest))
+        shares = weights[parts] / np.bincount(owners, weights[parts])[owners]
+
+        in_passage = -np.expm1(-PASSAGE * counts / counts.sum())  # each word's chance
+        gains, own = np.minimum(_MOST_CHANGES / np.bincount(parts, in_passage[owners])[parts], 1), starts[:-1]
+        gains[own] += np.maximum(_LEAST_KEPT - np.bincount(owners, shares * gains), 0) / shares[own]
+
+        named = zip(names, rows.tolist(), strict=True)
+        ngrams = {name: row for name, row in named if row >= 0 and isinstance(name, str)}
+        shares, gains = shares.astype(np.float32), gains.astype(np.float32)
+        return cls(starts, rows[parts], shares, gains, ngrams, (shortest, longest))
 
     def __len__(self) -> int:
         return int(self.rows.max()) + 1
@@ -96,7 +84,40 @@ class Composition:
         before, after = scratch[: len(words)], scratch[len(words) : 2 * len(words)]
         _compose(parts, self.shares.take(places), starts, before, after, dim)
         yield after.ctypes.data + slots * after.strides[0]
-        _hand_down(parts, starts, before, after, dim)
+        _hand_down(parts, self.gains.take(places), starts, before, after, dim)
+
+
+def _list_parts(words: Sequence[str], shortest: int, longest: int) -> tuple[list[str | int], Ids, Counts]:
+    """The distinct parts; each word's parts by number, itself and then its n-grams; and whose each of those is."""
+    numbers: defaultdict[str | int, int] = defaultdict(count().__next__)
+    sizes = np.empty(len(words), np.int64)
+
+    def number_parts() -> Iterator[int]:
+        for row, word in enumerate(words):
+            ngrams = character_ngrams(word, shortest, longest) if len(word) <= _LONGEST_WORD else []
+            parts: list[str | int] = [row, *ngrams]
+            sizes[row] = len(parts)
+            yield from map(numbers.__getitem__, parts)
+
+    parts = np.fromiter(number_parts(), np.int32)
+    return list(numbers), parts, np.repeat(np.arange(len(words)), sizes)
+
+
+def _assign_rows(parts: Ids, owners: Counts, counts: NDArray[Any]) -> tuple[Ids, NDArray[np.float64]]:
+    """Each part's row or -1, and how many parts it stands for, which is zero if another stands for it."""
+    # An n-gram that only one word has would repeat that word's own row.
+    useful = np.bincount(parts) > 1
+    useful[parts[np.diff(owners, prepend=-1) > 0]] = True
+    # N-grams that are in just the same words would all learn the same.
+    signatures = np.zeros(len(useful), np.uint64)
+    np.add.at(signatures, parts, np.random.default_rng(0).integers(2**64, size=len(counts), dtype=np.uint64)[owners])
+    _, first, groups, sizes = np.unique(signatures[useful], return_index=True, return_inverse=True, return_counts=True)
+    leaders = np.flatnonzero(useful)[first]
+    # Frequent rows come first, since those are the ones that threads borrow.
+    rank = np.argsort(np.argsort(-np.bincount(parts, counts[owners])[leaders], kind="stable"))
+    rows, weights = np.full(len(useful), -1, np.int32), np.zeros(len(useful))
+    rows[useful], weights[leaders] = rank[groups], sizes
+    return rows, weights
 
 
 @kernel
@@ -112,12 +133,12 @@ def _compose(parts: Counts, shares: Floats, starts: Counts, means: Floats, copie
 
 
 @kernel
-def _hand_down(parts: Counts, starts: Counts, before: Floats, after: Floats, dim: int) -> None:
-    """Add each word's change to all its rows, as fastText does, so that their mean moves by as much."""
+def _hand_down(parts: Counts, gains: Floats, starts: Counts, before: Floats, after: Floats, dim: int) -> None:
+    """Add each word's change to all its rows, as fastText does, though less of it to those that many words have."""
     for word in range(len(before)):
         for offset in range(0, dim, LANES):
             change = simd.load(simd.address(after, word), offset) - simd.load(simd.address(before, word), offset)
             for j in range(u64(starts[word]), u64(starts[word + 1])):
                 simd.prefetch(parts[min(j + _AHEAD, u64(len(parts) - 1))], 2 * offset)
                 row = parts[j]
-                simd.store_narrow(row, offset, simd.load_narrow(row, offset) + change)
+                simd.store_narrow(row, offset, simd.load_narrow(row, offset) + change * gains[j])

@@ -12,6 +12,7 @@ from ruisui.jit import simd
 from ruisui.text.encoding import BREAK, EncodedCorpus
 from ruisui.training import cbow, skipgram
 from ruisui.training.model import Model
+from ruisui.training.ngrams import PASSAGE
 from ruisui.training.sampling import draw_windows
 from ruisui.training.schedule import Piece
 from ruisui.training.sharing import Borrower
@@ -22,7 +23,6 @@ _METHODS = {
     "skipgram": (skipgram.skipgram, skipgram.noise_rows, 6, simd.QUAD),
     "cbow": (cbow.cbow, cbow.noise_rows, 1, BLOCK),
 }
-_COMPOSED_TOKENS = 4096  # how long words are trained apart from their n-grams
 _LINE_END = np.array([BREAK], np.int32)
 
 
@@ -57,7 +57,7 @@ class Worker:
         self._most_noise = noise_rows(settings.negative, 2 * settings.window) + TILE
         self._turnover = math.ceil(noise_rows(settings.negative, settings.window + 1) / noise_life)
         self._scratch = Scratch.allocate(settings.window, self._most_noise, settings.dim)
-        self._composed = simd.aligned_rows(2 * _COMPOSED_TOKENS if model.composition else 0, settings.dim)
+        self._composed = simd.aligned_rows(2 * PASSAGE if model.composition else 0, settings.dim)
 
     def draw(self, piece: Piece) -> Draw:
         model = self._model
@@ -80,7 +80,7 @@ class Worker:
         outputs, noise = output_rows.addresses(tokens), output_rows.addresses(draw.noise)
 
         loss, predictions = 0.0, 0
-        length = _COMPOSED_TOKENS if composition else len(tokens) + 1
+        length = PASSAGE if composition else len(tokens) + 1
         for start in range(0, len(tokens) or 1, length):
             part = slice(start, start + length)
             low, high = (np.clip(bound[part] - start, 0, length - 1) for bound in (draw.first, draw.last))
