@@ -10,14 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ruisui.arrays import Ids
-from ruisui.jit import kernel
+from ruisui.jit import kernel, u64
 from ruisui.jit.prefetch import prefetch
 from ruisui.lm.spans import gather, spans
 from ruisui.lm.vocabulary import END
 
 _AHEAD = 64  # occurrences
-
-u32 = np.uint32  # unsigned indices spare Numba its test for negative ones
 
 
 class Counted(NamedTuple):
@@ -82,17 +80,17 @@ def _group(continued: Ids, occurrences: Ids) -> tuple[Ids, Ids, Ids]:
 @kernel
 def _add_ones(ids: Ids, counts: Ids) -> None:
     for i in range(len(ids)):
-        counts[u32(ids[i])] += 1
+        counts[u64(ids[i])] += 1
 
 
 @kernel
 def _deal_span(firsts: Ids, places: Ids, ngrams: Ids, cursors: Ids, new_places: Ids, suffixes: Ids) -> None:
     for i in range(len(firsts)):
-        coming = cursors[u32(firsts[u32(min(i + _AHEAD, len(firsts) - 1))])]
+        coming = cursors[u64(firsts[u64(min(i + _AHEAD, len(firsts) - 1))])]
         prefetch(new_places, coming)
         prefetch(suffixes, coming)
-        word = u32(firsts[i])
-        at = u32(cursors[word])
+        word = u64(firsts[i])
+        at = u64(cursors[word])
         cursors[word] += 1
         new_places[at], suffixes[at] = places[i] - 1, ngrams[i]
 
@@ -105,11 +103,11 @@ def _group_span(
         starts[context] = size
         previous, count = -1, 0
         for _ in range(continued[context]):
-            suffix = occurrences[u32(used)]
+            suffix = occurrences[u64(used)]
             is_new = suffix != previous
             size += is_new
             count = 1 if is_new else count + 1
-            suffixes[u32(size - 1)], counts[u32(size - 1)], occurrences[u32(used)] = suffix, count, size - 1
+            suffixes[u64(size - 1)], counts[u64(size - 1)], occurrences[u64(used)] = suffix, count, size - 1
             previous = suffix
             used += 1
     return used, size

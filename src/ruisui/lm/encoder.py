@@ -48,7 +48,7 @@ class Encoder:
         ids, unsure = table.look_up(text, trust_ascii=self._keeps_ascii and missing is None)
         if not unsure:
             return ids
-        found, strangers = table.look_up(" ".join(self._tokenizer.split(unsure)).encode(), trust_ascii=False)
+        found, strangers = table.look_up(self._tokenizer.spaced(unsure).encode(), trust_ascii=False)
         found[found == UNSURE] = _find(strangers.split("\n")[:-1], self._altered, missing)
         lengths = np.ones(len(ids), np.int64)
         lengths[ids == UNSURE] = np.diff(np.flatnonzero(found == END), prepend=-1) - 1

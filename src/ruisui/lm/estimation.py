@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruisui.arrays import Floats, Ids, Mask
-from ruisui.jit import kernel
+from ruisui.jit import kernel, u64
 from ruisui.lm import discounts
 from ruisui.lm.corpus import TrainingText
 from ruisui.lm.counting import Counted, count_ngrams, tally
@@ -18,8 +18,6 @@ from ruisui.progress import bar, log
 
 # Katz divides by one less a sum of these, which 32 bits would leave with few digits.
 Probabilities: TypeAlias = NDArray[np.float64]
-
-u32 = np.uint32
 
 
 def ngram_model(text: TrainingText, method: str, thresholds: Sequence[int], threads: int) -> NgramModel:
@@ -94,14 +92,14 @@ def _interpolate(starts: Ids, counts: Ids, kept: Mask, table: Probabilities, p: 
     """p(w | h) = (c(hw) - D) / c(h) + weight(h) p(w | h'), where the weight is all that was discounted or pruned."""
     last = len(table) - 1
     for context in range(len(weights)):
-        ngrams = range(u32(starts[context]), u32(starts[context + 1]))
+        ngrams = range(u64(starts[context]), u64(starts[context + 1]))
         total = freed = 0.0
         for i in ngrams:
             total += counts[i]
-            freed += table[u32(min(counts[i], last))] if kept[i] else counts[i]
+            freed += table[u64(min(counts[i], last))] if kept[i] else counts[i]
         weights[context] = freed / total if total else 1.0
         for i in ngrams:
-            p[i] = (counts[i] - table[u32(min(counts[i], last))] + freed * p[i]) / total
+            p[i] = (counts[i] - table[u64(min(counts[i], last))] + freed * p[i]) / total
 
 
 @kernel
@@ -111,12 +109,12 @@ def _katz(
     """p(w | h) = (c(hw) - D) / c(h) if hw was seen. The other words share the rest in proportion to p(w | h')."""
     last = len(table) - 1
     for context in range(len(weights)):
-        ngrams = range(u32(starts[context]), u32(starts[context + 1]))
+        ngrams = range(u64(starts[context]), u64(starts[context + 1]))
         total = freed = covered = 0.0
         seen = 0
         for i in ngrams:
             total += counts[i]
-            freed += table[u32(min(counts[i], last))] if kept[i] else counts[i]
+            freed += table[u64(min(counts[i], last))] if kept[i] else counts[i]
             covered += p[i] * kept[i]
             seen += kept[i]
         has_unseen = seen < words  # or there is nothing to discount for
@@ -124,7 +122,7 @@ def _katz(
             total, freed = total + 1, 1.0
         weights[context] = weight = freed / total / (1 - covered) if has_unseen else 1.0
         for i in ngrams:
-            p[i] = (counts[i] - has_unseen * table[u32(min(counts[i], last))]) / total if kept[i] else weight * p[i]
+            p[i] = (counts[i] - has_unseen * table[u64(min(counts[i], last))]) / total if kept[i] else weight * p[i]
 
 
 def _log10(probabilities: Probabilities, threads: int) -> Floats:

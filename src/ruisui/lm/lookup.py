@@ -7,15 +7,13 @@ round ahead, and no branch depends on what was read.
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.jit import kernel
+from ruisui.jit import kernel, u64
 from ruisui.jit.prefetch import prefetch
 from ruisui.lm.trie import ABSENT
 from ruisui.lm.vocabulary import END
 
 _WINDOW = 512  # tokens; their searches stay in the first-level cache
 _SIGN = 31  # shifting by this gives all ones for a negative number, and otherwise 0
-
-u32 = np.uint32  # unsigned indices spare Numba its test for negative ones
 
 
 @kernel
@@ -26,27 +24,27 @@ def extend(starts: Ids, words: Ids, contexts: Ids, wanted: Ids) -> Ids:
     for i in range(count):
         prefetch(starts, contexts[i])
     for i in range(count):
-        low = starts[u32(contexts[i])]
+        low = starts[u64(contexts[i])]
         # A context's words are distinct and sorted, so a frequent word, whose id is low, lies near the start.
-        length = min(starts[u32(contexts[i] + 1)] - low, wanted[i] + 1)
+        length = min(starts[u64(contexts[i] + 1)] - low, wanted[i] + 1)
         lows[i], lengths[i] = low, length
         prefetch(words, low + (length >> 1))
     left = 0
     for i in range(count):
-        pending[u32(left)] = i
+        pending[u64(left)] = i
         left += lengths[i] > 1
     while left:
         searches, left = left, 0
         for search in range(searches):
-            at = u32(pending[search])
+            at = u64(pending[search])
             half = lengths[at] >> 1
-            low = lows[at] + (half & (words[u32(lows[at] + half)] - wanted[at] - 1) >> _SIGN)
+            low = lows[at] + (half & (words[u64(lows[at] + half)] - wanted[at] - 1) >> _SIGN)
             length = lengths[at] - half
-            lows[at], lengths[at], pending[u32(left)] = low, length, at
+            lows[at], lengths[at], pending[u64(left)] = low, length, at
             prefetch(words, low + (length >> 1))
             left += length > 1
     for i in range(count):
-        is_there = len(words) > 0 and (lengths[i] > 0) & (words[u32(lows[i] * lengths[i])] == wanted[i])
+        is_there = len(words) > 0 and (lengths[i] > 0) & (words[u64(lows[i] * lengths[i])] == wanted[i])
         lows[i] |= is_there - 1
     return lows
 
@@ -63,8 +61,8 @@ def score(order: int, starts: Ids, backoffs: Floats, words: Ids, logs: Floats, i
         previous = END  # wrong for a later window, but only as far as its overlap
         active = stop - first
         for i in range(active):
-            word = ids[u32(first + i)]
-            if u32(word) >= starts[0]:
+            word = ids[u64(first + i)]
+            if u64(word) >= starts[0]:
                 raise IndexError("A word's id is outside the vocabulary.")
             longest[i], weights[i], places[i], contexts[i], wanted[i] = word, 0, i, previous, word
             previous = word
@@ -77,16 +75,16 @@ def score(order: int, starts: Ids, backoffs: Floats, words: Ids, logs: Floats, i
                 prefetch(backoffs, contexts[i])
             active = 0
             for i in range(len(found)):
-                place, is_found = u32(places[i]), found[i] != ABSENT
+                place, is_found = u64(places[i]), found[i] != ABSENT
                 longest[place] = max(longest[place], found[i])
-                weights[place] = (weights[place] + backoffs[u32(contexts[i])]) * np.float32(1 - is_found)
+                weights[place] = (weights[place] + backoffs[u64(contexts[i])]) * np.float32(1 - is_found)
                 # An n-gram that was found is the context of the next word, at the next order.
                 goes_on = is_found & (wanted[i] != END) & (first + places[i] + 1 < stop)
-                at, after = u32(active), places[i] + goes_on
-                places[at], contexts[at], wanted[at] = after, found[i], ids[u32(first + after)]
+                at, after = u64(active), places[i] + goes_on
+                places[at], contexts[at], wanted[at] = after, found[i], ids[u64(first + after)]
                 active += goes_on
         for i in range(stop - first):
             prefetch(logs, longest[i])
         for i in range(start - first, stop - first):
-            scores[u32(first + i)] = logs[u32(longest[u32(i)])] + weights[u32(i)]
+            scores[u64(first + i)] = logs[u64(longest[u64(i)])] + weights[u64(i)]
     return scores

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruisui.arrays import Bytes, Counts, Hashes, Ids
-from ruisui.jit import inline, kernel
+from ruisui.jit import inline, kernel, u64
 from ruisui.jit.prefetch import prefetch
 from ruisui.lm.vocabulary import END, MISSING, SKIPPED, UNSURE
 
@@ -16,8 +16,6 @@ _NEWLINE = ord("\n")
 _AHEAD = 16  # pieces
 _HIGH_BITS = np.uint64(0x8080808080808080)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
 
 
 class PieceTable:

@@ -3,11 +3,9 @@
 import numpy as np
 
 from ruisui.arrays import Bytes, Counts, Ids
-from ruisui.jit import inline, kernel
+from ruisui.jit import inline, kernel, u64
 
 _NEWLINE, _TAB, _SPACE, _ZERO = b"\n\t 0"
-
-u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
 
 
 @kernel
