@@ -46,7 +46,7 @@ class NgramModel(LanguageModel):
         found = (self._find(history[-length:]) for length in range(1, min(self.order - 1, len(history)) + 1))
         contexts = [context for context in found if context is not None]
         backoffs = trie.backoffs[contexts]
-        probabilities = self._unigrams * np.exp(LN_10 * backoffs.sum())
+        probabilities: Floats = self._unigrams * np.exp(LN_10 * backoffs.sum())
         for longer, context in enumerate(contexts, 1):
             ngrams = slice(*trie.starts[context : context + 2])
             probabilities[trie.words[ngrams]] = np.exp(LN_10 * (trie.logs[ngrams] + backoffs[longer:].sum()))
@@ -54,7 +54,7 @@ class NgramModel(LanguageModel):
 
     @cached_property
     def _unigrams(self) -> Floats:
-        return np.exp(LN_10 * self.trie.logs[: len(self.vocabulary)])
+        return np.asarray(np.exp(LN_10 * self.trie.logs[: len(self.vocabulary)]))
 
     def _find(self, ids: list[int]) -> int | None:
         ngram, words = ids[0], self.trie.words
