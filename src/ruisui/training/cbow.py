@@ -69,8 +69,8 @@ def _average(passage: Passage, start: int, stop: int, scratch: Scratch, width: i
 @inline
 def _hand_out(passage: Passage, start: int, stop: int, scratch: Scratch, width: int) -> None:
     low, high = passage.first[start], passage.last[stop - 1] + 1
-    for i in range(stop - start):
-        scratch.sources[i] = simd.address(scratch.rows, _CHANGES + i)
+    for p in range(stop - start):
+        scratch.sources[p] = simd.address(scratch.rows, _CHANGES + p)
     begin = end = start  # the positions whose windows hold word j
     for j in range(low, high):
         while passage.last[u64(begin)] < j:

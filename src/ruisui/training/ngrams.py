@@ -52,8 +52,9 @@ class Composition:
 
         named = zip(names, rows.tolist(), strict=True)
         ngrams = {name: row for name, row in named if row >= 0 and isinstance(name, str)}
-        shares, gains = shares.astype(np.float32), gains.astype(np.float32)
-        return cls(starts, rows[parts], shares, gains, ngrams, (shortest, longest))
+        return cls(
+            starts, rows[parts], shares.astype(np.float32), gains.astype(np.float32), ngrams, (shortest, longest)
+        )
 
     def __len__(self) -> int:
         return int(self.rows.max()) + 1

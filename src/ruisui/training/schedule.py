@@ -1,17 +1,20 @@
 """The order in which an epoch visits the text, and the learning rate along the way."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ruisui.arrays import Counts
+from ruisui.arrays import Counts, Ids
+from ruisui.text.encoding import BREAK, EncodedCorpus
 from ruisui.training.settings import Settings
 
 _LONGEST_PIECE = 32_768  # ids
 _SHORTEST_SPAN = 512
 _MOST_SPANS = 65_536  # on a large corpus, reads are long enough for a disk
 _MOST_WORK = 2 * 10**9  # multiplications in a piece, so that Ctrl-C is answered whatever the settings
+_LINE_END = np.array([BREAK], np.int32)
 
 
 class Piece(NamedTuple):
@@ -28,6 +31,10 @@ class Piece(NamedTuple):
     @property
     def size(self) -> int:
         return sum(stop - start for start, stop in self.spans)
+
+    def read(self, corpus: EncodedCorpus) -> Ids:
+        """The ranges' ids, with a line break after each."""
+        return np.concatenate([part for span in self.spans for part in (corpus.read(*span), _LINE_END)])
 
 
 NO_PIECE = Piece([(0, 0)], 0.0, 0)
@@ -60,3 +67,12 @@ def pieces(size: int, epoch: int, threads: int, settings: Settings, random: np.r
         piece = Piece(spans[first : first + length // span].tolist(), rate, int(random.integers(2**63)))
         done += piece.size
         yield piece
+
+
+def rounds_after(remaining: Iterator[Piece], length: int, done: float) -> Iterator[list[Piece]]:
+    """An epoch's pieces, `length` at a time, less the rounds that its first `done` ids have covered."""
+    reached = 0
+    while some := list(islice(remaining, length)):
+        reached += sum(piece.size for piece in some)
+        if reached > done:
+            yield some

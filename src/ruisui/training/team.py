@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
 from threading import Barrier, BrokenBarrierError
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from ruisui.text.encoding import EncodedCorpus
 from ruisui.training.claims import Claims
 from ruisui.training.model import Model
-from ruisui.training.schedule import NO_PIECE, Piece, pieces
+from ruisui.training.schedule import NO_PIECE, Piece, pieces, rounds_after
 from ruisui.training.sharing import Borrower
 from ruisui.training.worker import Score, Worker
 
@@ -43,11 +42,9 @@ class Team:
         return pieces(self._size, epoch, len(self._workers), self._settings, random)
 
     def rounds(self, epoch: int, done: float) -> Iterator[Callable[[], Score]]:
-        remaining, reached = self.pieces(epoch, np.random.default_rng([self._seed, 1 + epoch])), 0
-        while some := list(islice(remaining, _PIECES_A_ROUND * len(self._workers))):
-            reached += sum(piece.size for piece in some)
-            if reached > done * self._size:
-                yield partial(self.train, some)
+        remaining = self.pieces(epoch, np.random.default_rng([self._seed, 1 + epoch]))
+        for some in rounds_after(remaining, _PIECES_A_ROUND * len(self._workers), done * self._size):
+            yield partial(self.train, some)
 
     def train(self, pieces: Sequence[Piece]) -> Score:
         threads = len(self._workers)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ruisui.arrays import Ids
 from ruisui.jit import simd
-from ruisui.text.encoding import BREAK, EncodedCorpus
+from ruisui.text.encoding import EncodedCorpus
 from ruisui.training import cbow, skipgram
 from ruisui.training.model import Model
 from ruisui.training.ngrams import PASSAGE
@@ -23,7 +23,6 @@ _METHODS = {
     "skipgram": (skipgram.skipgram, skipgram.noise_rows, 6, simd.QUAD),
     "cbow": (cbow.cbow, cbow.noise_rows, 1, BLOCK),
 }
-_LINE_END = np.array([BREAK], np.int32)
 
 
 class Score(NamedTuple):
@@ -61,7 +60,7 @@ class Worker:
 
     def draw(self, piece: Piece) -> Draw:
         model = self._model
-        ids = np.concatenate([part for span in piece.spans for part in (self._corpus.read(*span), _LINE_END)])
+        ids = piece.read(self._corpus)
         tokens, first, last = draw_windows(ids, model.keep, model.settings.window, piece.seed, self._together)
         draws = len(tokens) // simd.QUAD * self._turnover + self._most_noise
         noise = model.noise.take(piece.seed % len(model.noise) + np.arange(draws), mode="wrap")
