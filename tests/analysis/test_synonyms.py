@@ -105,7 +105,7 @@ def test_two_words_and_copies_of_one_vector_are_handled(caplog):
 
 
 @pytest.mark.parametrize(
-    "options", [{"kinds": "antonym"}, {"neighbours": 0}, {"neighbours": 101}, {"min_score": np.nan}, {"limit": 0}]
+    "options", [{"kind": "antonym"}, {"neighbours": 0}, {"neighbours": 101}, {"min_score": np.nan}, {"limit": 0}]
 )
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):

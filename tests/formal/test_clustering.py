@@ -130,11 +130,11 @@ def test_threads_and_batches_do_not_change_the_result(monkeypatch):
 
 def test_a_sample_is_seeded_and_keeps_the_focus():
     words = generated(2)
-    drawn = clusters(words, sample=20, seed=1, focus=words[5]).words
+    drawn = clusters(words, draw=20, seed=1, focus=words[5]).words
     assert len(drawn) == 20
     assert words[5] in drawn
-    assert drawn == clusters(words, sample=20, seed=1, focus=words[5]).words
-    assert drawn != clusters(words, sample=20, seed=2, focus=words[5]).words
+    assert drawn == clusters(words, draw=20, seed=1, focus=words[5]).words
+    assert drawn != clusters(words, draw=20, seed=2, focus=words[5]).words
 
 
 def test_decomposed_and_repeated_words_count_once():
@@ -159,11 +159,11 @@ def test_a_list_may_have_no_clusters(words):
     ids=["item ids", "bits", "short words"],
 )
 def test_an_unmanageable_list_is_refused_before_any_output(words):
-    with pytest.raises(TooManyAnalogiesError, match="--sample"):
+    with pytest.raises(TooManyAnalogiesError, match="--draw"):
         clusters(words)
 
 
-@pytest.mark.parametrize("options", [{"min_size": 1}, {"min_stem": -1}, {"sample": 3}, {"focus": "absent"}])
+@pytest.mark.parametrize("options", [{"min_size": 1}, {"min_stem": -1}, {"draw": 3}, {"focus": "absent"}])
 def test_an_impossible_option_is_an_error(options):
     with pytest.raises(InputError):
         clusters(VERBS, **options)

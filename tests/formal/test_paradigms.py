@@ -4,8 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from ruisui.errors import InputError
-from ruisui.formal import Cell, grids
+from ruisui.errors import InputError, OutputError
+from ruisui.formal import Cell, grids, write_grids
 
 FULL = [[stem + ending for ending in ("", "s", "ed", "ing")] for stem in ("walk", "jump", "play", "shout", "count")]
 WORDS = [word for row in FULL for word in row if word not in ("jumping", "plays", "count")]
@@ -77,3 +77,11 @@ def test_the_csv_names_solved_cells_and_keeps_formulas_as_text(cli, tmp_path):
     assert rows[0] == ["grid", "saturation", "solved", "form 1", "form 2", "form 3", "form 4"]
     assert ["1", "0.833", "", *FULL[0]] in rows
     assert ["1", "0.833", "form 4", "'=1+1", "'=1+1s", "'=1+1ed", "'=1+1ing"] in rows
+
+
+def test_a_file_of_grids_replaces_only_an_earlier_one(tmp_path):
+    for _ in range(2):
+        write_grids([], tmp_path / "grids.csv")
+    (tmp_path / "own.csv").write_text("sku,name\n")
+    with pytest.raises(OutputError, match="may be your data"):
+        write_grids([], tmp_path / "own.csv")

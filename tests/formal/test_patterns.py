@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruisui.formal.changes import Affixes, Change
-from ruisui.formal.patterns import find_patterns
+from ruisui.formal.patterns import MOST_PARTNERS, find_patterns
 
 
 def patterns_of(words, least):
@@ -62,3 +62,9 @@ def test_an_infix_is_tried_at_every_place():
     change = Change(Affixes(infix="a"), Affixes(infix="ä", suffix="e"))
     assert list(change.apply("kanal")) == ["känale", "kanäle"]
     assert list(change.apply("apfel")) == []
+
+
+def test_a_word_meets_only_the_most_frequent_of_its_stem():
+    words = ["stem" + chr(0x430 + n) for n in range(MOST_PARTNERS + 8)]
+    found = {frozenset(pair) for pair in find_patterns(words, 1, threads=2).pairs.tolist()}
+    assert found == {frozenset(pair) for pair in combinations(range(len(words)), 2) if pair[0] < MOST_PARTNERS}

@@ -80,7 +80,7 @@ def test_item_ids_are_keys(read, corpus):
         ([], "0 documents and 0 tokens"),
         (["a b a"], "1 documents and 3 tokens.*occurs 2 times"),
         ([__file__], "name files"),
-        ("the cat sat down", "put it in a list"),
+        ("the cat sat down", "goes in a list"),
         ([Path("absent.txt")], "no file or folder"),
         ([[1.5]], "strings or integers"),
     ],

@@ -14,10 +14,11 @@ from ruisui.arrays import Floats, Ids, Mask
 from ruisui.errors import InputError, UnknownWordError
 from ruisui.progress import log
 from ruisui.refinement.space import Space
+from ruisui.threads import thread_count
 from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
 from ruisui.vectors.frequency import trust
-from ruisui.vectors.terms import Key
+from ruisui.vectors.terms import Key, warn_of
 from ruisui.vectors.units import inverse_norms, normalise
 
 _ANCHORS = 20_000  # the most frequent shared words, which settle the rotation
@@ -107,7 +108,7 @@ def align(before: Vectors, after: Vectors) -> Alignment:
     first, second = _shared_rows(before, after)
     # Refining links other pairs in each run, which is noise here. But like must be compared with like.
     are_whole = all("input" in each.originals for each in (before, after))
-    spaces = ([Space.of(each) for each in _versions(model, are_whole)] for model in (before, after))
+    spaces = ([Space.of(each, thread_count()) for each in _versions(model, are_whole)] for model in (before, after))
     cosines, noise, weights = max(
         (_compare(one, first, other, second) for one, other in product(*spaces)),
         key=lambda comparison: float(comparison.cosines.mean()),
@@ -142,7 +143,8 @@ def _is_trained(vectors: Vectors) -> Mask:
     if is_usable.any():
         is_usable &= shortness * _UNTRAINED_LENGTH < np.median(shortness[is_usable])
     if not is_usable.all():
-        log.info(f"Left out {np.sum(~is_usable):,} words whose vectors are next to zero, or not finite.")
+        unusable = [vectors.words[row] for row in np.flatnonzero(~is_usable)]
+        warn_of("Words whose vectors are next to zero, or not finite, were left out", unusable)
     return is_usable
 
 

@@ -101,7 +101,7 @@ def choose_format(path: PathLike, format: Format | None) -> Format:
 def synonyms(
     vectors: Vectors,
     *,
-    kinds: str | Collection[str] | None = None,
+    kind: str | Collection[str] | None = None,
     neighbours: int = 2,
     min_score: float = 0.15,
     limit: int = 30_000,
@@ -109,14 +109,14 @@ def synonyms(
     """Find mutual neighbours, and tell inflections and spellings from the rest.
 
     Args:
-        kinds: Which of `synonym`, `spelling` and `inflection` to give.
+        kind: Which of `synonym`, `spelling` and `inflection` to give.
         neighbours: Synonyms must each be among this many of the other's nearest words, its own forms aside.
         min_score: The least score of a pair of synonyms. The other kinds have their forms as evidence.
         limit: Use only this many of the most frequent words.
     """
     from ruisui.analysis.kinds import resemblance  # here, since the other analyses need no Numba
 
-    kinds = KINDS if kinds is None else [kinds] if isinstance(kinds, str) else kinds
+    kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
     if unknown := set(kinds) - set(KINDS):
         raise InputError(f"There is no kind of pair {unknown.pop()!r}. Choose from {', '.join(KINDS)}.")
     check_count("neighbours", neighbours)

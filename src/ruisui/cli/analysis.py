@@ -75,7 +75,7 @@ def synonyms(
     elif format:
         raise InputError(f"--format {format} is that of a file, so add -o FILE.")
     model = api.load(vectors, encoding)
-    found = analysis.synonyms(model, kinds=kind or None, neighbours=neighbours, min_score=min_score, limit=limit)
+    found = analysis.synonyms(model, kind=kind or None, neighbours=neighbours, min_score=min_score, limit=limit)
     if output:
         found.write(output, format, inflections=bool(kind), split_underscores=split_underscores)
     if json:

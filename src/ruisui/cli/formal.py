@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 WordsFile = Annotated[Path, Argument(help="A word list, or a model or vector file for its words.")]
-Sample = Annotated[int | None, Option(metavar="N", help="Use this many of the words, drawn at random.")]
+Draw = Annotated[int | None, Option(metavar="N", help="Use this many of the words, drawn at random.")]
 
 _MIN_STEM = "Pair only words that share a run of this many characters."
 
@@ -49,7 +49,7 @@ def clusters(
     min_size: Annotated[int, Option(metavar="N", help="The fewest pairs in a cluster.")] = 2,
     min_stem: Annotated[int, Option(metavar="N", help=_MIN_STEM)] = 0,
     focus: Annotated[str | None, Option(metavar="WORD", help="Give only clusters that hold this word.")] = None,
-    sample: Sample = None,
+    draw: Draw = None,
     seed: Seed = None,
     threads: Threads = 0,
     column: WordColumn = None,
@@ -62,8 +62,8 @@ def clusters(
         min_size=min_size,
         min_stem=min_stem,
         focus=focus,
-        sample=sample,
-        seed=seed or 0,
+        draw=draw,
+        seed=seed,
         threads=threads,
     )
     sys.stdout.writelines(found.json() if json else found.text(printable))
@@ -79,7 +79,7 @@ def grids(
     min_stem: Annotated[
         int | None, Option(metavar="N", help=f"{_MIN_STEM} By default, the least that is manageable.")
     ] = None,
-    sample: Sample = None,
+    draw: Draw = None,
     seed: Seed = None,
     threads: Threads = 0,
     column: WordColumn = None,
@@ -93,8 +93,8 @@ def grids(
         min_size=min_size,
         min_saturation=min_saturation,
         min_stem=min_stem,
-        sample=sample,
-        seed=seed or 0,
+        draw=draw,
+        seed=seed,
         threads=threads,
     )
     if output:

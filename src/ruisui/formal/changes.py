@@ -3,21 +3,21 @@
 from functools import cache
 from typing import NamedTuple
 
-import regex
-
 SHORTEST_STEM = 3  # letters, or their worth in a denser script
 LONGEST_AFFIX = 5
 LONGEST_INFIX = 2
 LONGEST_WORD = 48
 
-_DENSE = regex.compile(r"[\p{Han}\p{Hangul}]")
-_SYLLABIC = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Ethiopic}]")
+_DENSE = r"[\p{Han}\p{Hangul}]"
+_SYLLABIC = r"[\p{Hiragana}\p{Katakana}\p{Ethiopic}]"
 
 
 @cache
 def worth(character: str) -> int:
     """How many letters a character counts for in a stem: one ideograph is a stem, and so are two kana."""
-    return 3 if _DENSE.match(character) else 2 if _SYLLABIC.match(character) else 1
+    import regex  # here, since most queries never need it
+
+    return 3 if regex.match(_DENSE, character) else 2 if regex.match(_SYLLABIC, character) else 1
 
 
 def stem_worth(text: str) -> int:

@@ -42,7 +42,7 @@ class Cover(NamedTuple):
 
 
 @kernel
-def cover_groups(lexicon: Lexicon, pairs: Ids, bounds: Counts, cover: Cover, scratch: Hashes, places: Ids) -> Ids:
+def cover_groups(lexicon: Lexicon, pairs: Ids, bounds: Ids, cover: Cover, scratch: Hashes, places: Ids) -> Ids:
     """Return rows of (first word, second word, whether the pair ends its cluster). A group of two passes unchecked."""
     lexicon, pairs, cover, scratch, places = borrow((lexicon, pairs, cover, scratch, places))
     written, length = np.zeros((len(pairs), 3), np.int32), 0

@@ -93,16 +93,16 @@ def clusters(
     min_size: int = 2,
     min_stem: int = 0,
     focus: str | None = None,
-    sample: int | None = None,
-    seed: int = 0,
+    draw: int | None = None,
+    seed: int | None = None,
     threads: int = 0,
 ) -> Clusters:
     """Cluster words so that every analogy among four of them is in some cluster, unless an option narrows the search.
 
     `min_size` is the fewest pairs in a cluster, `min_stem` the shortest run of characters that a pair must share,
-    `focus` a word that each cluster must hold, and `sample` how many of the words to draw at random.
+    `focus` a word that each cluster must hold, and `draw` how many of the words to draw at random.
     """
-    listed = choose_words(words, sample, seed, focus)
+    listed = choose_words(words, draw, seed or 0, focus)
     rank = None if focus is None else listed.index(normalised(focus))
     return search_clusters(listed, Narrowing(min_size, min_stem, rank), threads)
 
@@ -116,7 +116,7 @@ def search_clusters(words: list[str], narrowing: Narrowing, threads: int = 0) ->
     return Clusters(words, search, threads)
 
 
-def choose_words(words: Words, sample: int | None, seed: int, focus: str | None = None) -> list[str]:
+def choose_words(words: Words, draw: int | None, seed: int, focus: str | None = None) -> list[str]:
     """The distinct words, or a sample of them in the same order. The focus word is always drawn."""
     listed = distinct_words(words)
     drawn = set() if focus is None else {normalised(focus)}
@@ -124,11 +124,11 @@ def choose_words(words: Words, sample: int | None, seed: int, focus: str | None 
         raise InputError(
             f"The focus word '{focus}' is not among the {len(listed):,} words. Check its spelling and case."
         )
-    if sample is None or sample >= len(listed):
+    if draw is None or draw >= len(listed):
         return listed
-    if sample < 4:
-        raise InputError(f"The sample is {sample}, but an analogy takes four words. Give 4 or more.")
-    drawn.update(random.Random(seed).sample([word for word in listed if word not in drawn], sample - len(drawn)))
+    if draw < 4:
+        raise InputError(f"--draw is {draw}, but an analogy takes four words. Give 4 or more.")
+    drawn.update(random.Random(seed).sample([word for word in listed if word not in drawn], draw - len(drawn)))
     return [word for word in listed if word in drawn]
 
 

@@ -11,7 +11,7 @@ from ruisui.arrays import Counts, Hashes, Ids
 from ruisui.formal.changes import LONGEST_AFFIX, LONGEST_INFIX, LONGEST_WORD, SHORTEST_STEM, Affixes, worth
 from ruisui.formal.grouping import SPREAD, group
 from ruisui.formal.letters import lay_out, starts_of
-from ruisui.jit import inline, kernel
+from ruisui.jit import inline, kernel, u64
 from ruisui.threads import map_in_order
 
 # Each shape is the infix's place, or 0 for none, and the lengths of the prefix, the infix and the suffix.
@@ -20,8 +20,8 @@ _SHAPES = np.array(
     [(0, p, 0, s) for p, s in product(range(LONGEST_AFFIX + 1), repeat=2) if min(p, s) == 0 or max(p, s) <= 3]
     + list(product(range(1, LONGEST_WORD), [0], range(LONGEST_INFIX + 1), range(4)))
 )
-_TOP_BITS = np.uint64(0x8000_8000_8000_8000)
-_APART = np.uint64(pow(int(SPREAD), LONGEST_WORD, 2**64))  # moves a hash past any other in the same word
+_TOP_BITS = u64(0x8000_8000_8000_8000)
+_APART = u64(pow(int(SPREAD), LONGEST_WORD, 2**64))  # moves a hash past any other in the same word
 
 
 class Spelling(NamedTuple):
@@ -106,22 +106,22 @@ def _cut(spelling: Spelling, rows: Counts, shapes: Counts, cuts: Cuts, stems: Ha
     for row in rows:
         for n in shapes:
             # A word is: prefix [a, b), stem [b, c), infix [c, d), more stem [d, e), suffix [e, f).
-            a, f = np.uint64(starts[row]), np.uint64(starts[row + 1])
-            b, e = a + np.uint64(_SHAPES[n, 1]), f - np.uint64(_SHAPES[n, 3])
-            c = b + np.uint64(_SHAPES[n, 0])
-            d = c + np.uint64(_SHAPES[n, 2])
+            a, f = u64(starts[row]), u64(starts[row + 1])
+            b, e = a + u64(_SHAPES[n, 1]), f - u64(_SHAPES[n, 3])
+            c = b + u64(_SHAPES[n, 0])
+            d = c + u64(_SHAPES[n, 2])
             if np.int64(d) >= np.int64(e) or worths[c] - worths[b] + worths[e] - worths[d] < SHORTEST_STEM:
                 continue
             if digits[f] - digits[a] > digits[c] - digits[b] + digits[e] - digits[d]:
                 continue  # a change of digits counts things; it does not inflect them
             word[count], shape[count] = row, n
             stems[count] = (sums[c] - sums[b]) * inverses[b] * _APART + (sums[e] - sums[d]) * inverses[d]
-            digest = (sums[b] - sums[a]) * inverses[a] + np.uint64(b < c)
+            digest = (sums[b] - sums[a]) * inverses[a] + u64(b < c)
             digest = digest * _APART + (sums[d] - sums[c]) * inverses[c]
             affixes[count] = digest * _APART + (sums[f] - sums[e]) * inverses[e]
-            before, after = (letters[b - np.uint64(1)] + 1) * (a < b), (letters[e] + 1) * (e < f)
+            before, after = (letters[b - u64(1)] + 1) * (a < b), (letters[e] + 1) * (e < f)
             # Two empty infixes are alike: that stem is found whole.
-            opening, closing = (letters[c] + 2) * (c < d) + (b < c), (letters[d - np.uint64(1)] + 1) * (c < d)
+            opening, closing = (letters[c] + 2) * (c < d) + (b < c), (letters[d - u64(1)] + 1) * (c < d)
             rims[count] = before ^ opening << 16 ^ closing << 32 ^ after << 48
             count += 1
     return count

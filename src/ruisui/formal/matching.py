@@ -5,7 +5,8 @@ Pairs of a group have the same character-count difference and the same distance,
 
 import numpy as np
 
-from ruisui.arrays import Counts, Hashes, Ids
+from ruisui.arrays import Hashes, Ids
+from ruisui.formal.grouping import SPREAD
 from ruisui.formal.intrinsics import borrow
 from ruisui.formal.lexicon import Lexicon
 from ruisui.formal.subsequences import ONE, distance, lowest_bit
@@ -15,14 +16,11 @@ NO_FOCUS = -1
 
 _BITS_PER_SEEN_KEY = 12
 _BITS_PER_WANTED_KEY = 64
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def match_pairs(
-    lexicon: Lexicon, shift: int, min_size: int, focus: int, keys: Hashes, pairs: Ids, scratch: Hashes
-) -> tuple[Ids, Counts]:
-    """Return pairs in groups of `min_size` or more, and the groups' bounds. `keys` and `pairs` are work space."""
+def match_pairs(lexicon: Lexicon, shift: int, focus: int, keys: Hashes, pairs: Ids, scratch: Hashes) -> int:
+    """Write the pairs that may be in a group, each with a key that only its group has. Return how many they are."""
     lexicon, keys, pairs, scratch = borrow((lexicon, keys, pairs, scratch))
     count = (
         _list_stem_pairs(lexicon, shift, keys, pairs, scratch)
@@ -34,8 +32,8 @@ def match_pairs(
     count = _sieve(keys, pairs, count, focus)
     characters, starts = lexicon.characters, lexicon.starts
     for i in range(count):
-        keys[i] += _SPREAD * np.uint64(distance(characters, starts, pairs[i, 0], pairs[i, 1], scratch))
-    return _group(keys, pairs, count, min_size)
+        keys[i] += SPREAD * np.uint64(distance(characters, starts, pairs[i, 0], pairs[i, 1], scratch))
+    return count
 
 
 @inline
@@ -139,36 +137,6 @@ def _fingerprint(key: np.uint64, size: int) -> tuple[np.uint64, np.uint64]:
         key >>= np.uint64(6)
         bits |= ONE << (key & np.uint64(63))
     return (key >> np.uint64(6)) & np.uint64(size - 1), bits
-
-
-@inline
-def _group(keys: Hashes, pairs: Ids, count: int, min_size: int) -> tuple[Ids, Counts]:
-    """Bring equal keys together, in order of first appearance."""
-    size = _power_of_two(2 * count)
-    leaders_by_slot = np.zeros(size, np.int64)  # one more than the leader, so that zero is free
-    leaders, sizes = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    for i in range(count):
-        slot = np.int64((keys[i] * _SPREAD) >> np.uint64(32)) & (size - 1)
-        while leaders_by_slot[slot] and keys[leaders_by_slot[slot] - 1] != keys[i]:
-            slot = (slot + 1) & (size - 1)
-        if not leaders_by_slot[slot]:
-            leaders_by_slot[slot] = i + 1
-        leaders[i] = leaders_by_slot[slot] - 1
-        sizes[leaders[i]] += 1
-
-    grouped = np.zeros((count, 2), np.int32)
-    bounds, next_places = np.zeros(count + 1, np.int64), np.zeros(count, np.int64)
-    groups = 0
-    for i in range(count):
-        leader = leaders[i]
-        if sizes[leader] >= min_size:
-            if leader == i:
-                next_places[i] = bounds[groups]
-                bounds[groups + 1] = bounds[groups] + sizes[i]
-                groups += 1
-            grouped[next_places[leader], 0], grouped[next_places[leader], 1] = pairs[i, 0], pairs[i, 1]
-            next_places[leader] += 1
-    return grouped[: bounds[groups]], bounds[: groups + 1]
 
 
 @inline

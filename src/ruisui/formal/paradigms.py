@@ -78,8 +78,8 @@ def grids(
     min_size: int = 3,
     min_saturation: float = 0.5,
     min_stem: int | None = None,
-    sample: int | None = None,
-    seed: int = 0,
+    draw: int | None = None,
+    seed: int | None = None,
     threads: int = 0,
 ) -> list[Grid]:
     """Arrange words in grids, the one with the most words first.
@@ -89,7 +89,7 @@ def grids(
     """
     if not 0 <= min_saturation <= 1:
         raise InputError(f"The least saturation is {min_saturation}, but it is a share. Give 0 to 1, such as 0.5.")
-    listed = choose_words(words, sample, seed)
+    listed = choose_words(words, draw, seed or 0)
     tables = build_tables(_largest(_search(listed, min_stem, threads)), min_size, min_saturation)
     tables.sort(key=lambda table: -sum(len(row) - row.count(None) for row in table))
     log.info("Made %s grids from %s words.", f"{len(tables):,}", f"{len(listed):,}")

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruisui.arrays import Counts, Ids
+from ruisui.arrays import Ids
 from ruisui.errors import InputError
 from ruisui.formal.analogy import TooManyAnalogiesError
 from ruisui.formal.cliques import Cover, cover_groups
+from ruisui.formal.grouping import group
 from ruisui.formal.lexicon import build_lexicon
 from ruisui.formal.matching import NO_FOCUS, match_pairs
 from ruisui.formal.readings import settle_twos
@@ -51,21 +52,21 @@ class ClusterSearch:
         self._scratch_size = max(max(map(len, words)), int(lexicon.stems.max()) + 1)
         self._own = threading.local()
         if self._most_pairs > MAX_PAIRS_AT_ONCE:
-            raise self._too_many("are too many, or too much alike, to compare", "--sample 10000")
+            raise self._too_many("are too many, or too much alike, to compare", "--draw 10000")
 
     def refuse_if_unmanageable(self) -> None:
         """Shifts are alike but for the few that hold a big pattern, so the median of a few tells the whole."""
         if self._focus != NO_FOCUS:
             self._match(0)
             return
-        sizes = [np.diff(self._match(shift)[1]) for shift in self._shifts[: _SHIFTS_SAMPLED + 1]]
+        sizes = [np.diff(self._match(shift)[1]).astype(np.int64) for shift in self._shifts[: _SHIFTS_SAMPLED + 1]]
         first, *others = (int((size * (size - 1) // 2).sum()) for size in sizes)
         expected = first + sorted(others)[len(others) // 2] * (len(self._shifts) - 1)
         if expected > MAX_CANDIDATES:
             raise self._too_many(
                 f"would give about {float(f'{expected:.1g}'):,.0f} candidate analogies, most of them coincidences, and "
                 f"the limit is {MAX_CANDIDATES:,}",
-                f"--min-stem {max(3, self._narrowing.min_stem + 1)}, --focus WORD or --sample N",
+                f"--min-stem {max(3, self._narrowing.min_stem + 1)}, --focus WORD or --draw N",
             )
 
     def run(self, threads: int) -> Generator[Ids, None, None]:
@@ -85,16 +86,16 @@ class ClusterSearch:
         finally:
             cover.stop[0] = True
 
-    def _match(self, shift: int) -> tuple[Ids, Counts]:
+    def _match(self, shift: int) -> tuple[Ids, Ids]:
         own = self._work_space()
-        pairs, bounds = match_pairs(
-            self._lexicon, shift, self._narrowing.min_size, self._focus, own.keys, own.pairs, own.scratch
-        )
+        count = match_pairs(self._lexicon, shift, self._focus, own.keys, own.pairs, own.scratch)
+        places, bounds = group(own.keys[:count], self._narrowing.min_size)
+        pairs = own.pairs.take(places, axis=0)
         if len(pairs) > MAX_GROUP and np.diff(bounds).max() > MAX_GROUP:
-            raise self._too_many(f"have over {MAX_GROUP:,} pairs that make one change, as item ids do", "--sample N")
+            raise self._too_many(f"have over {MAX_GROUP:,} pairs that make one change, as item ids do", "--draw N")
         return pairs, bounds
 
-    def _cover(self, pairs: Ids, bounds: Counts, cover: Cover) -> Ids:
+    def _cover(self, pairs: Ids, bounds: Ids, cover: Cover) -> Ids:
         own = self._work_space()
         rows = cover_groups(self._lexicon, pairs, bounds, cover, own.scratch, own.places)
         return rows[: settle_twos(self._lexicon, rows, cover.disjoint, own.scratch)].copy()

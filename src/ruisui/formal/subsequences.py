@@ -5,7 +5,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ruisui.arrays import Counts, Hashes, Ids
 from ruisui.formal.intrinsics import WINDOW, places_of
-from ruisui.jit import inline
+from ruisui.jit import inline, kernel
 
 ONE = np.uint64(1)
 ALL = ~np.uint64(0)
@@ -27,7 +27,7 @@ def lowest_bit(bits: np.uint64) -> int:
     return int(trailing_zeros(np.int64(bits)))
 
 
-@inline
+@kernel  # as `inline`, its many copies would take seconds to compile
 def distance(characters: Ids, starts: Counts, a: int, b: int, carries: Hashes) -> int:
     """Insertions and deletions between two words. `carries` has a zero for each character of `b`, and is left so."""
     start, end, others = starts[a], starts[a + 1], range(np.uint64(starts[b]), np.uint64(starts[b + 1]))
@@ -69,7 +69,7 @@ def match_lanes(characters: Ids, starts: Counts, word: int, places: Ids, rows: I
             rows[lane] = (rows[lane] + matched) | (rows[lane] - matched)
 
 
-@inline
+@kernel
 def share_stem(stems: Ids, starts: Counts, a: int, b: int, length: int) -> bool:
     """Whether two words have a run of `length` characters in common."""
     if length == 0:

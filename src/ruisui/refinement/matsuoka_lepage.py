@@ -131,7 +131,7 @@ def _cluster_sample(words: list[str], settings: Settings) -> Clusters:
     sample = min(settings.sample, len(words))
     while True:
         try:
-            return clusters(words, sample=sample, seed=settings.seed)
+            return clusters(words, draw=sample, seed=settings.seed)
         except TooManyAnalogiesError:
             log.warning("%s of these words have too many analogies, so a quarter of them are drawn.", f"{sample:,}")
             sample //= 4

@@ -53,8 +53,9 @@ class StringTable:
         self._starts = with_room(self._starts, self.size + strings + 1)
         needed = 1 << ((self.size + strings) * 4 // 3).bit_length()
         if needed > len(self._slots):
-            old, self._slots = self._slots, np.zeros(needed, np.uint64)
-            kernels.rehash(old, self._slots)
+            held = self._spellings[: self.bytes_held].tobytes()
+            self._slots, self.size = np.zeros(needed, np.uint64), 1
+            self.intern(held, is_split=True)  # which gives each string its old number
 
     def lines_from(self, first: int) -> str:
         """The strings from number `first` on, one a line."""
@@ -145,7 +146,7 @@ class Interner:
         if pieces.starts_afresh:
             self._expand.forget(after=len(self._reserved))
         if pieces.new:
-            ids = self.words.intern(" ".join(self._tokenizer.split(pieces.new)).encode())
+            ids = self.words.intern(self._tokenizer.spaced(pieces.new).encode())
             self._expand.extend(np.diff(np.flatnonzero(ids == LINE_END), prepend=-1) - 1, ids[ids != LINE_END])
         ids = self.words.intern(block.data, is_split=True) if block.is_split else self._expand(pieces.ids)
         if long := self.words.longer_than(limits.MAX_TOKEN_LENGTH, known_words):

@@ -17,14 +17,15 @@ from ruisui.errors import InputError, MissingExtraError
 from ruisui.text.spelling import fold
 
 _SCRIPT = "々-〇ぁ-ヿㇰ-ㇿ㐀-䶿一-鿿\uf900-\ufaff\U00020000-\U000323af"
-_JAPANESE = re.compile(f"[{_SCRIPT}]")
+# The patterns are compiled when they are first used, since that is slow and every query imports this.
+_JAPANESE = f"[{_SCRIPT}]"
 # MeCab slows down on a long input and at last crashes, so it gets a sentence at a time, or failing that a clause.
 _IN_SENTENCE = r"[^\s\x00-\x20。\ud800-\udfff]"
-_SENTENCE = re.compile(
+_SENTENCE = (
     rf"{_IN_SENTENCE}{{1,2000}}+(?:。|(?!{_IN_SENTENCE}))|{_IN_SENTENCE}{{1,2000}}[、,!?を]|{_IN_SENTENCE}{{1,2000}}"
 )
 # MeCab also cuts `128gb` and `don't`. Other scripts are left to the rule for words.
-_FOREIGN_CUT = re.compile(f" (?<![{_SCRIPT}] )(?![{_SCRIPT}])")
+_FOREIGN_CUT = f" (?<![{_SCRIPT}] )(?![{_SCRIPT}])"
 
 _BASE_FORM = 10  # UniDic's orthBase: 食べ gives 食べる. Its `lemma` would turn 東京 into トウキョウ.
 _ENDINGS = {"助動詞", "助詞", "非自立可能"}
@@ -51,18 +52,18 @@ class Segmenter:
 
     def __call__(self, text: str) -> str:
         """The text with its widths folded and spaces between its Japanese words. Lines stay as they are."""
-        parse = self.tagger().parse
+        parse, is_japanese, mend = self.tagger().parse, re.compile(_JAPANESE).search, re.compile(_FOREIGN_CUT).sub
 
         def segment(sentence: re.Match[str]) -> str:
-            return f"{_FOREIGN_CUT.sub('', parse(sentence[0]))} " if _JAPANESE.search(sentence[0]) else sentence[0]
+            return f"{mend('', parse(sentence[0]))} " if is_japanese(sentence[0]) else sentence[0]
 
         with _MECAB:
-            return _SENTENCE.sub(segment, fold(text))
+            return re.sub(_SENTENCE, segment, fold(text))
 
     def lemma(self, word: str) -> str:
         """The dictionary form of one word, which may have endings: 食べました gives 食べる."""
         word = fold(word)
-        if not (_SENTENCE.fullmatch(word) and _JAPANESE.search(word)):
+        if not (re.fullmatch(_SENTENCE, word) and re.search(_JAPANESE, word)):
             return word
         tagger = self.tagger()
         with _MECAB:

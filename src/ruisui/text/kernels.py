@@ -3,9 +3,7 @@
 import numpy as np
 
 from ruisui.arrays import Bytes, Counts, Hashes, Ids
-from ruisui.jit import inline, kernel
-
-u64 = np.uint64  # unsigned indices spare Numba its test for negative ones
+from ruisui.jit import inline, kernel, u64
 
 STRIDE = 8  # bytes that are read at once
 
@@ -81,17 +79,6 @@ def _stride_at(data: Bytes, start: np.uint64) -> np.uint64:
     for i in range(STRIDE):
         value |= u64(data[start + u64(i)]) << u64(8 * i)
     return value
-
-
-@kernel
-def rehash(old: Hashes, new: Hashes) -> None:
-    mask = u64(len(new) - 1)
-    for slot in old:
-        if slot:
-            place = slot >> u64(32) & mask
-            while new[place]:
-                place = (place + u64(1)) & mask
-            new[place] = slot
 
 
 @kernel

@@ -202,7 +202,7 @@ def _expand(path: Path) -> Iterator[tuple[Path, bool]]:
     else:
         matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (it takes absolute patterns)
     if not matches:
-        hint = " To train on a text itself, put it in a list." if len(str(path).split()) > 2 else ""
+        hint = " In Python, a text itself goes in a list." if len(str(path).split()) > 2 else ""
         raise InputError(f"Cannot read {path!s:.200}: no file or folder has or matches that name.{hint}")
     files = dict.fromkeys(file for match in matches for file in _walk(match, set()))  # `**` matches both
     if not files:

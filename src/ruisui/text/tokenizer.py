@@ -30,6 +30,11 @@ _TOKENS = {
     "characters": r"[^\s\x00-\x20\p{Cf}] (?: [\p{M}\p{Emoji_Modifier}] | \u200d\p{Extended_Pictographic} )*+",
 }
 NAMES = tuple(_TOKENS)
+# A run of characters that are tokens by themselves, which is many times faster to match, or else one token.
+_RUNS = rf"""
+    ( [^\s\x00-\x20\p{{Cf}}\p{{M}}\p{{Emoji_Modifier}}]+ ) (?! [\p{{M}}\p{{Emoji_Modifier}}\u200d] )
+    | ( \n | {_TOKENS["characters"]} )
+"""
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,13 @@ class Tokenizer:
 
     def split(self, segmented: str) -> list[str]:
         """The tokens and line ends of text that needs no segmenter, or has been through it."""
-        return _pattern(self.name).findall(self._normalize(segmented))
+        return _pattern(r"\n | " + _TOKENS[self.name]).findall(self._normalize(segmented))
+
+    def spaced(self, segmented: str) -> str:
+        """What `split` gives, with a space between each two."""
+        if self.name != "characters":
+            return " ".join(self.split(segmented))
+        return " ".join(" ".join(run) or token for run, token in _pattern(_RUNS).findall(self._normalize(segmented)))
 
     def _tokens(self, text: str) -> list[str]:
         return self.split(self.segmenter(text) if self.segmenter else text)
@@ -112,7 +123,7 @@ class Tokenizer:
 
 
 @cache
-def _pattern(name: str) -> "regex.Pattern[str]":
+def _pattern(source: str) -> "regex.Pattern[str]":
     import regex  # here, since most queries never need it
 
-    return regex.compile(rf"\n | {_TOKENS[name]}", regex.VERBOSE)
+    return regex.compile(source, regex.VERBOSE)

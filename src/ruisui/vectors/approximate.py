@@ -111,7 +111,7 @@ class _Trials:
     Frequent words are the ones that people ask about, and often the hardest, but an even draw would miss them.
     """
 
-    def __init__(self, candidates: Candidates, random: np.random.Generator) -> None:
+    def __init__(self, candidates: Candidates, random: "np.random.Generator") -> None:
         count = len(candidates.rows)
         self._group = min(_GROUP, count)
         ranges = [*(10**power for power in range(3, round(log10(count)))), count]

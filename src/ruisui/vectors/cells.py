@@ -50,7 +50,7 @@ class Cells:
     codes: Bytes
 
     @classmethod
-    def of(cls, candidates: Candidates, random: np.random.Generator) -> "Cells":
+    def of(cls, candidates: Candidates, random: "np.random.Generator") -> "Cells":
         faiss, rows, dim = _faiss(), candidates.rows, candidates.matrix.shape[1]
         count = isqrt(len(rows))
         sample = candidates.units(random.permutation(rows)[: count * _SAMPLES_PER_CELL])
