@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,12 +12,12 @@ from numba import cuda
 
 from ruisui.arrays import Floats, Ids
 from ruisui.errors import InputError
-from ruisui.text.encoding import BREAK, EncodedCorpus
+from ruisui.text.encoding import EncodedCorpus
 from ruisui.threads import map_in_order
 from ruisui.training.gpu.kernel import POSITIONS, THREADS, blocks_a_multiprocessor, kernel_for
 from ruisui.training.model import Model
 from ruisui.training.sampling import draw_windows, keep_shares
-from ruisui.training.schedule import Piece, pieces
+from ruisui.training.schedule import Piece, pieces, rounds_after
 from ruisui.training.settings import Settings
 from ruisui.training.worker import Score
 
@@ -28,7 +27,6 @@ _FEWEST_STEPS = 16_000  # that a block takes in a run; a short run gets fewer bl
 _STEADY = (1.0, 1.0)  # the most that an input's and an output's rate, times its predictions under way, may be
 _HEAVIEST_NOISE = 2  # the draws that one of skip-gram's noise words may stand for
 _CBOW_NOISE = 2
-_LINE_END = np.array([BREAK], np.int32)
 
 
 class _Draw(NamedTuple):
@@ -75,17 +73,13 @@ class Card:
                 yield partial(self._train, draw)
 
     def _pieces(self, epoch: int, done: float) -> Iterator[Piece]:
-        size, random, reached = len(self._corpus), np.random.default_rng([self._model.seed, 1 + epoch]), 0
-        remaining = pieces(size, epoch, 1, self._model.settings, random)
-        while some := list(islice(remaining, _PIECES_A_ROUND)):
-            piece = Piece.join(some)._replace(rate=fmean(each.rate for each in some))
-            reached += piece.size
-            if reached > done * size:
-                yield piece
+        size, random = len(self._corpus), np.random.default_rng([self._model.seed, 1 + epoch])
+        for some in rounds_after(pieces(size, epoch, 1, self._model.settings, random), _PIECES_A_ROUND, done * size):
+            yield Piece.join(some)._replace(rate=fmean(each.rate for each in some))
 
     def _draw(self, piece: Piece) -> _Draw:
-        ids = np.concatenate([part for span in piece.spans for part in (self._corpus.read(*span), _LINE_END)])
-        return _Draw(piece, *draw_windows(ids, self._model.keep, self._model.settings.window, piece.seed))
+        ids, model = piece.read(self._corpus), self._model
+        return _Draw(piece, *draw_windows(ids, model.keep, model.settings.window, piece.seed, POSITIONS))
 
     def _train(self, draw: _Draw) -> Score:
         piece, settings, totals = draw.piece, self._model.settings, cuda.to_device(np.zeros((2, THREADS)))
@@ -121,7 +115,7 @@ def _noise_counts(settings: Settings) -> Ids:
     negative, contexts = settings.negative, np.arange(2 * settings.window + 1)
     if settings.method == "cbow":  # neighbouring contexts overlap, so shared noise pushes them all one way
         return np.full(len(contexts), max(negative + 10, _CBOW_NOISE * negative), np.int32)
-    return np.ceil(negative * np.maximum(contexts / _HEAVIEST_NOISE, 1)).astype(np.int32)
+    return np.array(np.ceil(negative * np.maximum(contexts / _HEAVIEST_NOISE, 1)), np.int32)
 
 
 def _check_memory(model: Model) -> None:

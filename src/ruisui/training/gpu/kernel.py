@@ -23,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 POSITIONS = 8
 BATCH = 16
 THREADS = POSITIONS * BATCH
+MOST_REPEATS = 3  # a word that fills a step would take all its changes at once, and overshoot
 _SKEW = 4  # puts the same column of neighbouring rows in different banks of shared memory
 _REGISTERS = 65_536  # of a multiprocessor
 
@@ -109,8 +110,12 @@ def _kernel(slices: int, registers: int) -> Any:
                 _scatter(table, means, count, outputs, rows, rate, rate_limits[1])
 
             for front in range(sources[0], sources[1], BATCH):
-                _post(rows, tokens[min(front + j, sources[1] - 1)])
-                _fill(table, _is_linked(front + j, here, window, is_cbow))
+                row, repeats = tokens[min(front + j, sources[1] - 1)], 0
+                for p in range(sources[0], sources[1]):
+                    repeats += tokens[p] == row
+                share = float32(MOST_REPEATS) / float32(max(repeats, MOST_REPEATS))
+                _post(rows, row)
+                _fill(table, share * _is_linked(front + j, here, window, is_cbow))
                 _scatter(table, changes, min(sources[1] - front, BATCH), inputs, rows, rate, rate_limits[0])
 
         cuda.atomic.add(totals, (0, cuda.threadIdx.x), loss)
