@@ -43,12 +43,12 @@ class TaskLoss:
     """By which O must lose inside a span. Without it, a model that has learned its names by heart misses new ones."""
 
     @classmethod
-    def of(cls, dataset: Dataset, task: Task, architecture: Architecture, words: int) -> Self:
-        """The fewer `words` there are in all, the more dropout; the rarer spans are, the wider the margin."""
+    def of(cls, dataset: Dataset, task: Task, architecture: Architecture, epochs: int) -> Self:
+        """The more `epochs`, the more dropout; the rarer spans are, the wider the margin."""
         outside = sum(example.tags.count(OUTSIDE) for example in dataset.examples)
         is_of_spans = task.kind == "spans" and task.name != PREDICATES
         odds = max(outside / (dataset.size - outside), 1) if is_of_spans else 1
-        return cls(task, architecture, min(max((200_000 / words) ** 0.2, 0.6), 2.2), 1.25 * math.log(odds))
+        return cls(task, architecture, min((epochs / 15) ** 0.45, 2.2), 1.25 * math.log(odds))
 
     @property
     def untrained(self) -> float:

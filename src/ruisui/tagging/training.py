@@ -18,7 +18,7 @@ from ruisui.progress import log
 from ruisui.refinement.relations import Pairs, read_pairs
 from ruisui.tagging.auxiliary import PairTask, RankingTask
 from ruisui.tagging.batches import Batches
-from ruisui.tagging.datasets import PREDICATES, Dataset
+from ruisui.tagging.datasets import Dataset
 from ruisui.tagging.decoder import Decoder
 from ruisui.tagging.learning import TaskLoss, random_weights
 from ruisui.tagging.lexicon import Lexicon
@@ -123,12 +123,10 @@ class _Course:
         self._helpers, self._lexicon, self._architecture = helpers, lexicon, architecture
         forms, entries = {form: row for row, form in enumerate(counts)}, lexicon.entries(list(counts))
         self._shapes = shapes(architecture, list(lessons), entries.vectors.shape[1])
-        self.losses = [TaskLoss.of(dataset, task, architecture, counts.total()) for task, dataset in lessons.items()]
-        self._passes = {
-            Batches(lessons[loss.task], loss, forms, entries): epochs or _passes(lessons[loss.task])
-            for loss in self.losses
-        }
-        self.epochs = max(self._passes.values())
+        passes = {task: epochs or _passes(dataset) for task, dataset in lessons.items()}
+        self.epochs = max(passes.values())
+        self.losses = [TaskLoss.of(dataset, task, architecture, self.epochs) for task, dataset in lessons.items()]
+        self._passes = {Batches(lessons[loss.task], loss, forms, entries): passes[loss.task] for loss in self.losses}
 
     def start(self, random: np.random.Generator) -> Parameters:
         weights = random_weights(self._shapes, random)
@@ -162,5 +160,5 @@ class _Course:
 def _passes(dataset: Dataset) -> int:
     """A small set needs more passes, to take enough steps."""
     words = sum(len(examples[0].words) for examples in dataset.sentences)
-    usual = 6 if dataset.name == PREDICATES else 15 if dataset.kind == "roles" else 20
-    return min(max(round(usual * (200_000 / words) ** 0.4), 4), 100)
+    usual, growth = (15, 0.4) if dataset.kind == "roles" else (5, 0.7)
+    return int(min(max(round(usual * (200_000 / words) ** growth), 4), 100))
