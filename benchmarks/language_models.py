@@ -1,50 +1,34 @@
-"""N-gram language models: perplexity on WikiText-2, and estimating and scoring side by side with KenLM.
+"""N-gram language models: perplexity on WikiText-2, and how closely it follows that of KenLM's `lmplz`.
 
-Usage: python benchmarks/language_models.py DATA_FOLDER KENLM_BIN_FOLDER [quality] [speed]
+Usage: python benchmarks/language_models.py DATA_FOLDER
 
-The second folder holds `lmplz` and `build_binary`. Scoring also needs the `kenlm` module.
+`lmplz` must be on the path.
 """
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from measure import RUISUI, print_rows, run
+from measure import print_rows, run
 
 from ruisui import lm
-
-OURS = """
-import sys, ruisui
-print(ruisui.lm.load(sys.argv[1]).score_lines(sys.argv[2]).log10.sum())
-"""
-KENLM = """
-import sys, kenlm
-print(sum(map(kenlm.Model(sys.argv[1]).score, open(sys.argv[2], encoding="utf-8"))))
-"""
-
-
-def lmplz(kenlm, text, arpa):
-    return [kenlm / "lmplz", "-o", 5, "-S", "2G", "-T", arpa.parent, "--text", text, "--arpa", arpa]
 
 
 def word_scores(model, text):
     return [word for line in model.score_lines_by_word(text) for word in line]
 
 
-def quality(data, kenlm, folder):
+def main(data, folder):
     train, valid, test = (data / f"tasks/lm/wikitext-2/wiki.{split}.tokens" for split in ("train", "valid", "test"))
     models, rows = {}, []
 
     def add(name, make, *arguments, **options):
-        start = time.perf_counter()
         models[name] = model = make(*arguments, **options)
-        seconds, result = time.perf_counter() - start, model.evaluate(test)
+        result = model.evaluate(test)
         rows.append({"WikiText-2": name, "perplexity": f"{result.perplexity:.2f}", "tokens": result.tokens})
-        rows[-1] |= {"n-grams": sum(model.info().get("ngrams", ())) or "", "seconds": seconds}
+        rows[-1]["n-grams"] = sum(model.info().get("ngrams", ())) or ""
 
-    lm.train(valid).evaluate(valid)  # compiles
     add("Kneser-Ney 5", lm.train, train)
     add("Kneser-Ney 5, --prune 0,0,1", lm.train, train, prune=[0, 0, 1])
     add("Kneser-Ney 3", lm.train, train, order=3)
@@ -60,7 +44,7 @@ def quality(data, kenlm, folder):
         target.write_text("".join(filter(str.strip, lines)), "utf-8")
     rows = []
     for prune in [0], [0, 0, 1]:
-        run([*lmplz(kenlm, renamed[0], folder / "k.arpa"), "--prune", *prune])
+        run(["lmplz", "-o", 5, "-S", "2G", "--text", renamed[0], "--arpa", folder / "k.arpa", "--prune", *prune])
         pair = lm.load(folder / "k.arpa"), lm.train(renamed[0], prune=prune)
         theirs, ours = (np.array([word.log10 for word in word_scores(model, renamed[1])]) for model in pair)
         rows.append({"--prune": prune, "lmplz": f"{10 ** -theirs.mean():.2f}", "ruisui": f"{10 ** -ours.mean():.2f}"})
@@ -80,48 +64,6 @@ def quality(data, kenlm, folder):
     print_rows(rows)
 
 
-def speed(data, kenlm, folder):
-    def row(name, command):
-        seconds, megabytes, output = run(command)
-        return {"run": name, "seconds": seconds, "peak MB": megabytes, "log10": output.partition(".")[0]}
-
-    corpus, small = data / "wiki17m.txt", data / "tasks/lm/wikitext-2/wiki.valid.tokens"
-    ours, arpa, binary = folder / "m.ruisui", folder / "m.arpa", folder / "m.binary"
-    run([*RUISUI, "lm", "train", small, "-o", arpa])  # compiles
-    run([*RUISUI, "lm", "score", arpa, small])
-    print_rows(
-        [
-            row("ruisui, to a model file", [*RUISUI, "lm", "train", corpus, "-o", ours]),
-            row("ruisui, to ARPA", [*RUISUI, "lm", "train", corpus, "-o", arpa]),
-            row("lmplz, to ARPA", lmplz(kenlm, corpus, arpa)),
-        ]
-    )
-    rows = [
-        row("ruisui, ARPA to a model file", [*RUISUI, "lm", "export", arpa, folder / "imported.ruisui"]),
-        row("build_binary, ARPA to a hash table", [kenlm / "build_binary", arpa, binary]),
-    ]
-    print_rows([each | {"MB": path.stat().st_size / 1e6} for each, path in zip(rows, (ours, binary), strict=True)])
-
-    wikitext = small.with_name("wiki.train.tokens")
-    run([*RUISUI, "lm", "train", wikitext, "-o", folder / "small.ruisui"])
-    run([*RUISUI, "lm", "export", folder / "small.ruisui", arpa])
-    run([kenlm / "build_binary", arpa, folder / "small.binary"])
-    jobs = [
-        ("WikiText-2's model on wiki17m", "small", corpus),
-        ("wiki17m's model on itself", "m", corpus),
-        ("wiki17m's model on raw wiki-en", "m", data / "wiki-en.txt"),
-        ("WikiText-2's model on 1 MB", "small", small),
-    ]
-    print_rows(
-        [
-            row(f"{job}: {name}", [sys.executable, "-c", program, folder / f"{model}.{suffix}", text])
-            for job, model, text in jobs
-            for name, program, suffix in (("ruisui", OURS, "ruisui"), ("kenlm", KENLM, "binary"))
-        ]
-    )
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[3:] or ("quality", "speed"):
-            {"quality": quality, "speed": speed}[part](Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch))
+        main(Path(sys.argv[1]), Path(scratch))
