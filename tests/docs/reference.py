@@ -50,16 +50,16 @@ def _name(parameter):
 
 
 def _descriptions(command):
-    """Each parameter that the command's own function declares with help, and its line."""
+    """Each option, and each argument that has help, with its line."""
     hints = get_type_hints(inspect.unwrap(command.callback), include_extras=True)
     for each in command.params:
-        if get_origin(hint := hints.get(each.name)) is Annotated and (text := get_args(hint)[1].help):
-            if flags(each):
-                value = "" if each.is_flag else each.metavar or "|".join(_choices(hint)) or each.name.upper()
-                spelling = f"{', '.join(flags(each))} {value}".strip()
-                yield each, f"- `{spelling}`: {_sentences(text)}{_default(each)}"
-            else:
-                yield each, f"- `{_name(each)}`: {_sentences(text)}"
+        hint = hints.get(each.name)
+        if flags(each) and each.name != "quiet":
+            value = "" if each.is_flag else each.metavar or "|".join(_choices(hint)) or each.name.upper()
+            spelling = f"{', '.join(flags(each))} {value}".strip()
+            yield each, f"- `{spelling}`: {_sentences(each.help)}{_default(each)}"
+        elif get_origin(hint) is Annotated and (text := get_args(hint)[1].help):  # some Typers lose an argument's help
+            yield each, f"- `{_name(each)}`: {_sentences(text)}"
 
 
 def _choices(hint):
