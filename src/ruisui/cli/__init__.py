@@ -1,5 +1,7 @@
 """The `ruisui` command. Each command imports what it needs when it runs, so that `--help` starts at once."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -62,6 +64,7 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # the collector's last walk over every module is a fifth of a short command
     log.handlers = [_Messages()]
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
