@@ -1,14 +1,14 @@
 """Run each recipe in docs/recipes.md, as it is printed, on files whose right answers are known."""
 
 import csv
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from ruisui.training.settings import Settings
+
+from .docs.manual import blocks, shell_lines
 
 PAGE = (Path(__file__).parent.parent / "docs/recipes.md").read_text(encoding="utf-8")
 RECIPES = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
@@ -24,11 +24,11 @@ def follow(cli, tmp_path, monkeypatch, request):
 
     def run():
         printed, variables = [], {}
-        for language, code in re.findall(r"```(\w*)\n(.*?)```", RECIPES[title], re.DOTALL):
+        for language, code in blocks(RECIPES[title]):
             if language == "python":
                 exec(code, variables)
                 continue
-            for program, *arguments in map(shlex.split, code.splitlines()):
+            for program, *arguments in shell_lines(code):
                 outcome = cli(*arguments)
                 assert (program, outcome.code) == ("ruisui", 0), outcome.err
                 printed.append(outcome.out)
