@@ -44,7 +44,7 @@ def test_the_examples_work(page, variables, cli):
 def follow_command(words, cli, runs):
     program, *arguments = words
     if program != "ruisui":
-        assert all((ROOT / word).exists() for word in arguments if word.endswith(".py"))
+        assert not [word for word in arguments if word.endswith(".py") and not (ROOT / word).exists()]
     elif runs and PARSED_WORDS.isdisjoint(arguments):
         return cli(*arguments)
     else:
