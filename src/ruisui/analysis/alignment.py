@@ -19,7 +19,7 @@ from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.filters import check_count
 from ruisui.vectors.frequency import trust
 from ruisui.vectors.terms import Key, warn_of
-from ruisui.vectors.units import inverse_norms, normalise
+from ruisui.vectors.units import blocks, inverse_norms, normalise
 
 _ANCHORS = 20_000  # the most frequent shared words, which settle the rotation
 _SUSPECT = 3  # the score above which a word has no say in the rotation
@@ -157,11 +157,14 @@ def _versions(vectors: Vectors, unrefined_only: bool) -> list[Vectors]:
 
 def _compare(before: Space, first: Ids, after: Space, second: Ids) -> _Comparison:
     counts = 2 / (1 / before.counts[first] + 1 / after.counts[second])  # variances add, and each goes as 1 / count
-    source, target = (_narrowed(units) for units in (before.units[first], after.units[second]))
+    (source, first), (target, second) = _narrowed(before.units, first), _narrowed(after.units, second)
+    anchors = source[first[:_ANCHORS]], target[second[:_ANCHORS]]
 
     def measure(rows: slice, weights: Floats) -> tuple[Floats, Noise]:
-        turned = source[rows] @ procrustes(source[:_ANCHORS], target[:_ANCHORS], weights)
-        cosines = np.vecdot(turned, target[rows]) * inverse_norms(turned)
+        rotation, cosines = procrustes(*anchors, weights), np.empty(len(first[rows]), np.float32)
+        for block in blocks(len(cosines), source.shape[1]):
+            turned = source[first[rows][block]] @ rotation
+            cosines[block] = np.vecdot(turned, target[second[rows][block]]) * inverse_norms(turned)
         return cosines, against_noise(cosines, counts[rows])
 
     # The second fit is without the words that the first shows to have moved.
@@ -170,9 +173,10 @@ def _compare(before: Space, first: Ids, after: Space, second: Ids) -> _Compariso
     return _Comparison(*measure(slice(None), weights), weights)
 
 
-def _narrowed(units: Floats) -> Floats:
-    """Only as many of the principal directions as the words can pin down."""
-    width = len(units) // _WORDS_A_DIMENSION
+def _narrowed(units: Floats, rows: Ids) -> tuple[Floats, Ids]:
+    """Only as many of the principal directions as these words can pin down, and the words' rows in that."""
+    width = len(rows) // _WORDS_A_DIMENSION
     if width >= units.shape[1]:
-        return units
-    return normalise(units @ np.linalg.svd(units, full_matrices=False).Vh[:width].T)
+        return units, rows
+    axes = np.linalg.svd(units[rows], full_matrices=False).Vh[:width]
+    return normalise(units[rows] @ axes.T), np.arange(len(rows), dtype=np.int32)

@@ -21,7 +21,7 @@ from ruisui.text.tokenizer import Tokenizer
 from ruisui.vectors import Vectors
 from ruisui.vectors.filters import check_count, least_score
 from ruisui.vectors.search import nearest_others
-from ruisui.vectors.units import normalise
+from ruisui.vectors.units import normalise, paired_dots
 
 Kind: TypeAlias = Literal["synonym", "spelling", "inflection"]
 Format: TypeAlias = Literal["csv", "solr"]
@@ -114,7 +114,7 @@ def synonyms(
         min_score: The least score of a pair of synonyms. The other kinds have their forms as evidence.
         limit: Use only this many of the most frequent words.
     """
-    from ruisui.analysis.kinds import resemblance  # here, since the other analyses need no Numba
+    from ruisui.analysis.kinds import resemblance  # here, since the other analyses need neither Numba nor SciPy
 
     kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
     if unknown := set(kinds) - set(KINDS):
@@ -171,8 +171,6 @@ def _togetherness(vectors: Vectors, rows: Ids, pairs: Ids) -> Floats:
 
     A writer picks one of two synonyms, but uses both of los : angeles, and often both of import : export.
     """
-    from ruisui.refinement.products import paired_dots
-
     if "output" not in vectors.originals or not len(pairs):
         return np.zeros(len(pairs), np.float32)
     sides = (

@@ -19,12 +19,16 @@ class Lookup:
         self._fold = str if keep_case else str.upper
         self.matrix = vectors.matrix[:limit]
         self.inverse_norms = inverse_norms(self.matrix)
-        self._spellings: dict[str, list[int]] = {}
-        for row in self.inverse_norms.nonzero()[0].tolist():
-            self._spellings.setdefault(self._fold(vectors.words[row]), []).append(row)
+        rows = self.inverse_norms.nonzero()[0].tolist()
+        keys = list(map(self._fold, map(vectors.words.__getitem__, rows)))
+        self._first = dict(zip(reversed(keys), reversed(rows), strict=True))
+        self._others: dict[str, list[int]] = {}  # few keys have any, and a list for each would take longer than a test
+        for key, row in zip(keys, rows, strict=True) if len(self._first) < len(rows) else ():
+            if self._first[key] != row:
+                self._others.setdefault(key, []).append(row)
 
     def rows(self, word: str) -> list[int]:
         """The rows that count as `word`, most frequent first. An unknown word has none."""
         row = self._vectors.row(word)
-        key = self._vectors.tokenizer.key(word) if row is None else self._vectors.words[row]
-        return self._spellings.get(self._fold(key), [])
+        key = self._fold(self._vectors.tokenizer.key(word) if row is None else self._vectors.words[row])
+        return [self._first[key], *self._others.get(key, ())] if key in self._first else []

@@ -1,15 +1,14 @@
 """From test files to results."""
 
-from pathlib import Path
 from typing import TypedDict, Unpack, overload
 
 from ruisui.errors import InputError
 from ruisui.evaluation.analogies import score_analogies
 from ruisui.evaluation.results import Result
 from ruisui.evaluation.similarities import score_similarities
-from ruisui.evaluation.testfiles import read_test
+from ruisui.evaluation.testfiles import read_tests
 from ruisui.files import PathLike
-from ruisui.vectors import Vectors
+from ruisui.vectors import Vectors, check_vectors
 from ruisui.vectors.search import AnalogyMethod
 
 
@@ -49,10 +48,11 @@ def evaluate(
         column: The name or number, from 1, of a similarity file's rating column.
         encoding: The files' encoding, if it is not UTF-8 or marked UTF-16.
     """
+    check_vectors(vectors)
     if not tests:
         raise InputError("There is no test to run. Give an analogy or similarity file after the vectors.")
     # All are read first, so that a bad file stops the run before any long search.
-    contents = [(Path(test).name or str(test), read_test(test, encoding, column)) for test in tests]
+    contents = read_tests(tests, encoding, column)
     results: list[Result] = [
         score_similarities(vectors, content, infer=infer, limit=limit, keep_case=keep_case, name=name)
         if isinstance(content, list)

@@ -3,18 +3,16 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ruisui.arrays import Floats
 from ruisui.errors import UnknownWordError
 from ruisui.evaluation.lookup import Lookup
 from ruisui.evaluation.results import SimilarityResult
 from ruisui.vectors import Vectors
-from ruisui.vectors.units import normalise
+from ruisui.vectors.units import has_direction, normalise, paired_dots
 
 Pair: TypeAlias = tuple[str, str, float]
 """Two words and their rating."""
@@ -31,24 +29,24 @@ def score_similarities(
 ) -> SimilarityResult:
     """Correlate cosines with ratings. `infer` adds a figure for all pairs, in which one with no evidence scores 0."""
     lookup = Lookup(vectors, limit, keep_case)
-
-    @cache
-    def unit(word: str) -> Floats:
+    places = {word: n for n, word in enumerate(dict.fromkeys(word for a, b, _ in pairs for word in (a, b)))}
+    matrix, is_known = np.zeros((len(places), vectors.dim), np.float32), np.zeros(len(places), bool)
+    for word, place in places.items():
         if rows := lookup.rows(word):
-            return normalise(lookup.matrix[rows[:1]]).ravel()
-        if infer:
+            matrix[place], is_known[place] = lookup.matrix[rows[0]], True
+        elif infer:
             with suppress(UnknownWordError):
-                return normalise(vectors.infer(word).vector[None]).ravel()
-        return np.zeros(vectors.dim, np.float32)
+                matrix[place] = vectors.infer(word).vector
 
-    ratings = np.array([rating for _, _, rating in pairs])
-    cosines = np.array([unit(a) @ unit(b) for a, b, _ in pairs])
-    covered = np.array([bool(lookup.rows(a) and lookup.rows(b)) for a, b, _ in pairs], bool)
+    units = normalise(matrix)
+    first, second = np.array([(places[a], places[b]) for a, b, _ in pairs], np.int32).reshape(-1, 2).T
+    ratings, cosines = np.array([rating for _, _, rating in pairs]), paired_dots(units, first, units, second)
+    covered = is_known[first] & is_known[second]
     count = int(covered.sum())
     on_covered = _spearman(ratings[covered], cosines[covered])
     if not infer:
         return SimilarityResult(name, on_covered, count, len(pairs))
-    scored = sum(bool(unit(a).any() and unit(b).any()) for a, b, _ in pairs)
+    scored = int(np.sum(has_direction(units)[first] & has_direction(units)[second]))
     return SimilarityResult(name, on_covered, count, len(pairs), _spearman(ratings, cosines), scored - count)
 
 

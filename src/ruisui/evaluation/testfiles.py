@@ -1,9 +1,10 @@
 """Reading analogy and similarity tests. The kind of a file is recognised from its content."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 from pathlib import Path
+from typing import TypeAlias
 
 from ruisui.errors import InputError
 from ruisui.evaluation.analogies import Analogies, Question
@@ -13,10 +14,17 @@ from ruisui.files import PathLike, is_hidden, is_notice
 from ruisui.limits import MAX_QUESTIONS
 from ruisui.text.rows import Table, read_table
 
+Test: TypeAlias = tuple[str, Analogies | list[Pair]]
+"""A name, and the questions or the rated pairs."""
+
 _COLUMN_NAME = re.compile(r"(word|term)[ _]?[1-4a-d]|word|relation|answers?|lemma|features|form", re.IGNORECASE)
 _NOT_TESTS = (".json", ".md", ".pdf")
 _RATING = re.compile(r"-?\d+[.,]\d+")
 _LAYOUTS = {2: "a word and its answers", 3: "a word, a relation and its answers", 4: "the four words of an analogy"}
+
+
+def read_tests(paths: Iterable[PathLike], encoding: str | None, column: str | int | None) -> list[Test]:
+    return [(Path(path).name or str(path), read_test(path, encoding, column)) for path in paths]
 
 
 def read_test(path: PathLike, encoding: str | None = None, column: str | int | None = None) -> Analogies | list[Pair]:

@@ -28,6 +28,7 @@ class Spelling(NamedTuple):
     """The words end to end, with running totals from which the worth, digits and hash of any stretch follow."""
 
     letters: Ids
+    """With one to spare at the end, where a rim that is not there may be read."""
     starts: Counts
     worths: Counts
     digits: Counts
@@ -52,9 +53,8 @@ def spell(words: Sequence[str]) -> Spelling:
     numbers = np.random.default_rng(0).integers(2**64, size=len(alphabet), dtype=np.uint64)
     powers, inverses = (np.full(len(letters) + 1, pow(int(SPREAD), n, 2**64), np.uint64).cumprod() for n in (1, -1))
     sums = np.pad(np.cumsum(numbers[letters] * powers[:-1]), (1, 0))
-    return Spelling(
-        np.pad(letters, (0, 1)), starts, starts_of(traits[letters, 0]), starts_of(traits[letters, 1]), sums, inverses
-    )
+    worths, digits = starts_of(traits[letters, 0]), starts_of(traits[letters, 1])
+    return Spelling(np.pad(letters, (0, 1)), starts, worths, digits, sums, inverses)
 
 
 def shared_cuts(spelling: Spelling, threads: int) -> tuple[Cuts, Ids]:
@@ -82,7 +82,7 @@ def _shared_at(spelling: Spelling, place: int) -> tuple[Cuts, Ids]:
     varies = np.bitwise_or.reduceat(rims ^ rims[bounds[:-1]].repeat(sizes), bounds[:-1])
     is_whole = is_tight(rims[bounds[:-1]], varies)
     places = places.compress(is_whole.repeat(sizes))
-    return Cuts(*(column.take(places) for column in cuts)), sizes[is_whole]
+    return Cuts._make(column.take(places) for column in cuts), sizes[is_whole]
 
 
 @inline
@@ -119,9 +119,9 @@ def _cut(spelling: Spelling, rows: Counts, shapes: Counts, cuts: Cuts, stems: Ha
             digest = (sums[b] - sums[a]) * inverses[a] + u64(b < c)
             digest = digest * _APART + (sums[d] - sums[c]) * inverses[c]
             affixes[count] = digest * _APART + (sums[f] - sums[e]) * inverses[e]
-            before, after = (letters[b - u64(1)] + 1) * (a < b), (letters[e] + 1) * (e < f)
+            before, after = (letters[np.int64(b) - 1] + 1) * (a < b), (letters[e] + 1) * (e < f)
             # Two empty infixes are alike: that stem is found whole.
-            opening, closing = (letters[c] + 2) * (c < d) + (b < c), (letters[d - u64(1)] + 1) * (c < d)
+            opening, closing = (letters[c] + 2) * (c < d) + (b < c), (letters[np.int64(d) - 1] + 1) * (c < d)
             rims[count] = before ^ opening << 16 ^ closing << 32 ^ after << 48
             count += 1
     return count

@@ -10,8 +10,8 @@ from ruisui.arrays import Counts, Floats, Ids, Mask
 from ruisui.formal.grouping import group
 from ruisui.formal.patterns import find_patterns
 from ruisui.refinement.links import Links, may_link, measure, pair_keys
-from ruisui.refinement.products import paired_dots
 from ruisui.vectors.patterns import SCEPTICISM, real_share
+from ruisui.vectors.units import paired_dots
 
 _LEAST_PAIRS = 5
 _LEAST_SHARE = 0.1  # of a pattern's pairs that must be real
@@ -106,15 +106,12 @@ def _weigh(grades: Counts, pair_patterns: Ids, lengths: Counts) -> Floats:
     Grades are a mixture of chance's, which are known, and real pairs', which all patterns have in common. The prior
     odds are the pattern's times those of the shorter word's length, since short words look alike by accident.
     """
-    sorts = np.minimum(lengths, _LENGTHS - 1) * _GRADES + grades
+    sorts = np.minimum(lengths, _LENGTHS - 1) * _GRADES + grades  # a length and a grade, as one number
     patterns = int(pair_patterns.max(initial=0)) + 1
     # Pairs that agree in all three ways are one cell, which leaves far fewer to go through.
     places, bounds = group((pair_patterns.astype(np.int64) << 32 | sorts).view(np.uint64), 1)
-    seen, pattern, sort = (
-        np.diff(bounds),
-        pair_patterns[places[bounds[:-1]]].astype(np.intp),
-        sorts[places[bounds[:-1]]],
-    )
+    seen, examples = np.diff(bounds), places[bounds[:-1]]
+    pattern, sort = pair_patterns[examples].astype(np.intp), sorts[examples]
     by_length = np.bincount(sort // _GRADES * patterns + pattern, seen, _LENGTHS * patterns).reshape(_LENGTHS, patterns)
 
     grade = np.arange(_GRADES)

@@ -7,8 +7,8 @@ from rapidfuzz.distance import LCSseq
 
 from ruisui.arrays import Counts, Floats, Ids, Mask
 from ruisui.refinement.links import Geometry, Links, may_link, pair_keys
-from ruisui.refinement.products import paired_dots
 from ruisui.vectors.search import nearest_others
+from ruisui.vectors.units import paired_dots
 
 _FREQUENT_WORDS = 12_000  # a rare word does not stay irregular
 _STRONGEST_PATTERNS = 40

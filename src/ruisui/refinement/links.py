@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ruisui.arrays import Counts, Floats, Ids, Mask
 from ruisui.formal.changes import Change
-from ruisui.refinement.products import Sparse, paired_dots
 from ruisui.vectors.frequency import trust
-from ruisui.vectors.units import has_direction
+from ruisui.vectors.units import has_direction, paired_dots
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Links:
 
     def offset_sums(self, matrix: Floats, weights: Floats) -> Floats:
         """Each relation's weighted sum of second word minus first."""
-        signed = np.column_stack([-weights, weights]).ravel()
-        return Sparse(len(self.relations), self.relation.repeat(2), self.pairs.ravel(), signed) @ matrix
+        entries = np.column_stack([-weights, weights]).ravel(), (self.relation.repeat(2), self.pairs.ravel())
+        return np.asarray(csr_array(entries, (len(self.relations), len(matrix))) @ matrix)
 
 
 class Geometry(NamedTuple):

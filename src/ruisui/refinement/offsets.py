@@ -45,7 +45,8 @@ def refine(
     anchors = _anchors(links, weights, space)
     solve(space.units, anchors, links.pairs, weights, links.relation, offsets, threads)
     matrix = space.into_matrix(threads)
-    log.info(f"Refined with {len(links.pairs):,} pairs in {len(links.relations):,} patterns.")
+    patterns = f"{len(links.relations):,} pattern{'s' * (len(links.relations) > 1)}"
+    log.info(f"Refined with {len(links.pairs):,} pairs in {patterns}.")
     subwords = vectors.subwords and vectors.subwords.following(vectors.matrix, matrix)
     return replace(vectors, matrix=matrix, subwords=subwords, patterns=_patterns(links, geometry, matrix))
 

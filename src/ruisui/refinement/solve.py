@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ruisui.arrays import Floats, Ids
-from ruisui.refinement.products import Sparse
 from ruisui.threads import map_in_order
 
 _COLUMNS = 16  # dimensions are independent, and this many stay in the cache
@@ -25,11 +25,13 @@ def solve(
     rows, places = np.flatnonzero(is_linked), (np.cumsum(is_linked) - 1)[pairs]
     one, other, pulls = places.ravel(), places[:, ::-1].ravel(), weights.repeat(2)  # each pair, from either end
     degrees = np.bincount(one, pulls).astype(np.float32)[:, None]
-    neighbours = Sparse(len(rows), one, other, pulls)
-    pushes = Sparse(len(rows), one, relation.repeat(2), np.column_stack([-weights, weights]).ravel())
+    neighbours = csr_array((pulls, (one, other)))
+    pushes = csr_array(
+        (np.column_stack([-weights, weights]).ravel(), (one, relation.repeat(2))), (len(rows), len(offsets))
+    )
     # Scaling to a unit diagonal is Jacobi's preconditioner, paid for once.
     scale = (degrees + anchors[rows, None]).astype(np.float32) ** -0.5
-    off_diagonal = Sparse(len(rows), one, other, -pulls * scale[one, 0] * scale[other, 0])
+    off_diagonal = csr_array((-pulls * scale[one, 0] * scale[other, 0], (one, other)))
 
     def solve_columns(first: int) -> None:
         columns = slice(first, first + _COLUMNS)
@@ -40,8 +42,8 @@ def solve(
     list(map_in_order(solve_columns, range(0, matrix.shape[1], _COLUMNS), threads))
 
 
-def _conjugate_gradients(off_diagonal: Sparse, residual: Floats) -> Floats:
-    """Solve for all columns as one system, since they share a matrix."""
+def _conjugate_gradients(off_diagonal: csr_array, residual: Floats) -> Floats:
+    """Solve for all columns as one system, since they share a matrix. SciPy's takes a vector at a time."""
     solution, direction = np.zeros_like(residual), residual.copy()
     size = first_size = _inner(residual, residual)
     for _ in range(_MOST_STEPS):

@@ -7,6 +7,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ruisui.evaluation.testfiles import Test
 from ruisui.report import heldout, scores
 from ruisui.report.parallelograms import parallelograms
 from ruisui.report.patterns import pattern_tables
@@ -17,7 +18,7 @@ from ruisui.vectors import Vectors
 _MOST_LOSSES = 500
 
 
-def gather(vectors: Vectors, tests: Sequence[scores.Test], map_size: int, threads: int) -> dict[str, Any]:
+def gather(vectors: Vectors, tests: Sequence[Test], map_size: int, threads: int) -> dict[str, Any]:
     by_spelling = heldout.spelling_patterns(vectors.words)
     # Scoring and mapping each spend much of their time on one core, so two parts are made at a time.
     share = max(threads // 2, 1)

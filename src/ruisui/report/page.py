@@ -11,7 +11,7 @@ from typing import Any
 
 from ruisui import __version__, store
 from ruisui.errors import InputError
-from ruisui.evaluation.testfiles import read_test
+from ruisui.evaluation.testfiles import read_tests
 from ruisui.files import PathLike, check_not_input, check_replaceable, replacing
 from ruisui.limits import MAX_MAPPED_WORDS
 from ruisui.threads import thread_count
@@ -43,9 +43,9 @@ def write_report(
     if not 2 <= map_size <= MAX_MAPPED_WORDS:
         raise InputError(f"A map cannot hold {map_size:,} words. Give --map-size from 2 to {MAX_MAPPED_WORDS:,}.")
     check_target(path, *tests)
-    contents = [(Path(test).name or str(test), read_test(test, encoding, column)) for test in tests]
+    contents = read_tests(tests, encoding, column)
 
-    from ruisui.report.contents import gather  # a bad path or test is refused before Numba and scikit-learn load
+    from ruisui.report.contents import gather  # a bad path or test is refused before Numba loads
 
     page = _render(title, gather(vectors, contents, map_size, thread_count(threads)))
     with replacing(path) as draft:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ruisui.arrays import Floats
 from ruisui.evaluation import Question
 from ruisui.evaluation.lookup import Lookup
+from ruisui.evaluation.testfiles import Test
 from ruisui.formal.tabling import Pairs
-from ruisui.report.scores import Test
 from ruisui.report.stages import head, stages
 from ruisui.vectors import Vectors
 from ruisui.vectors.search import nearest

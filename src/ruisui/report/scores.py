@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ruisui.evaluation import Analogies, Pair, score_analogies, score_similarities
+from ruisui.evaluation.testfiles import Test
 from ruisui.formal.tabling import Pairs
 from ruisui.progress import log
 from ruisui.report import heldout
 from ruisui.report.stages import Stage, head, stages
 from ruisui.vectors import Vectors
 
-Test: TypeAlias = tuple[str, Analogies | list[Pair]]
 Table: TypeAlias = dict[str, Any]
 
 _LEAST_COVERAGE = 0.1  # below it, a test is taken to be for another language or field

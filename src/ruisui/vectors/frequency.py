@@ -27,4 +27,4 @@ def likely_counts(vectors: Vectors, exponent: float = 1.3) -> NDArray[np.float64
 
 def trust(counts: NDArray[Any]) -> Floats:
     """How much the vector of a word that was seen this often should count for in a mean, from 0 to 1."""
-    return (counts / (counts + _HALF_TRUSTED_COUNT)).astype(np.float32)
+    return np.asarray(counts / (counts + _HALF_TRUSTED_COUNT), np.float32)

@@ -59,9 +59,9 @@ class Deriver:
         self, index: Mapping[str, int], matrix: Floats, patterns: Sequence[Pattern], subwords: Subwords | None
     ) -> None:
         self._index, self._matrix, self._subwords = index, matrix, subwords
-        # Each pattern run either way, filed under the affixes that it gives a word.
+        # Each pattern run either way, filed under the affixes that it gives a word, surest first.
         self._steps: dict[Affixes, list[tuple[Affixes, bool, Change, float, Floats]]] = defaultdict(list)
-        for pattern in patterns[:_MOST_PATTERNS]:
+        for pattern in sorted(patterns[:_MOST_PATTERNS], key=lambda pattern: -pattern.share):
             if isinstance(pattern.relation, Change) and (share := pattern.share) >= _LEAST_TRUST:
                 for change, sign in (pattern.relation, 1), (pattern.relation.inverse(), -1):
                     offset = sign * _OFFSET_SHARE * pattern.offset
@@ -95,13 +95,19 @@ class Deriver:
         """The known words that are one change away or, failing any, two."""
         if near := self._best_known(self._steps_back(word, self._index)):
             return near
-        detours = nlargest(_MOST_DETOURS, self._steps_back(word), key=lambda step: step.trust)
         return self._best_known(
             Source(far.word, far.changes + near.changes, far.trust * near.trust, far.offset + near.offset)
-            for near in detours
-            if near.trust >= _LEAST_TRUST
-            for far in self._steps_back(near.word, self._index, near.trust)
+            for near in self._detours(word)
+            for far in self._steps_back(near.word, self._index, _LEAST_TRUST / near.trust)
         )
+
+    def _detours(self, word: str) -> list[Source]:
+        """The likeliest strings that are one change away. The surest changes usually give enough of the thousands."""
+        for least in 0.8, 0.5, _LEAST_TRUST:
+            found = [step for step in self._steps_back(word, None, least) if step.trust >= least]
+            if len(found) >= _MOST_DETOURS:
+                break
+        return nlargest(_MOST_DETOURS, found, key=lambda step: step.trust)
 
     def _best_known(self, sources: Iterable[Source]) -> list[Source]:
         best: dict[str, Source] = {}
@@ -110,8 +116,8 @@ class Deriver:
                 best.setdefault(source.word, source)
         return list(best.values())[:_MOST_SOURCES]
 
-    def _steps_back(self, word: str, among: Container[str] | None = None, so_far: float = 1) -> Iterator[Source]:
-        """The strings that one change turns into `word`, but not by changes too weak to follow the trust `so_far`."""
+    def _steps_back(self, word: str, among: Container[str] | None, least: float = 0) -> Iterator[Source]:
+        """The strings that one change turns into `word`. Changes with less trust than `least` are not tried."""
         ends, size = range(min(len(word), LONGEST_AFFIX + 1)), stem_worth(word)
         inner = {word[start : start + n] for start in range(len(word)) for n in range(LONGEST_INFIX + 1)}
         parts = [word[:n] for n in ends], sorted(inner), [word[len(word) - n :] for n in ends]
@@ -119,7 +125,9 @@ class Deriver:
         for affixes in filter(self._steps.__contains__, map(Affixes._make, product(*choices))):
             stems = affixes.stems(word, False), affixes.stems(word, True)
             for (prefix, infix, suffix), is_internal, change, trust, offset in self._steps[affixes]:
-                for head, tail in stems[is_internal] if trust * so_far >= _LEAST_TRUST else ():
+                if trust < least:
+                    break
+                for head, tail in stems[is_internal]:
                     origin = f"{prefix}{head}{infix}{tail}{suffix}"
                     if among is None or origin in among:
                         # Short strings are one change from some word by accident: kinq from cinq.

@@ -81,7 +81,8 @@ def analogy(
     vectors: "Vectors", a: Key, b: Key, c: Key, k: int, method: AnalogyMethod, filters: Filters
 ) -> list[Neighbour]:
     check_method(method)
-    return _Search(vectors, k, filters).analogy(terms_of(vectors, [a, b, c]), method)
+    search, terms = _Search(vectors, k, filters), terms_of(vectors, [a, b, c])
+    return search.similar([terms[1:]], terms[:1])[0] if method == "3cosadd" else search.multiplied(terms)
 
 
 class _Search:
@@ -107,16 +108,14 @@ class _Search:
         rows, scores = found or self._candidates.nearest(queries, depth)
         return list(map(self._neighbours, rows, scores, asked))
 
-    def analogy(self, terms: list[Term], method: AnalogyMethod) -> list[Neighbour]:
+    def multiplied(self, terms: list[Term]) -> list[Neighbour]:
         units, asked = directions(terms), _rows(terms)
 
         def scores_of(block: slice) -> Floats:
             to_a, to_b, to_c = (self._candidates.cosines(unit[None], block) for unit in units)
-            return analogy_scores(to_a, to_b, to_c, method)
+            return analogy_scores(to_a, to_b, to_c, "3cosmul")
 
         (rows,), (scores,) = best_columns(scores_of, 1, len(self._words), self._k + len(asked))
-        if method == "3cosadd":  # scaled to be the cosine to b - a + c
-            scores /= np.linalg.norm(units[1] - units[0] + units[2]) or 1
         return self._neighbours(rows[rows >= 0], scores[rows >= 0], asked)
 
     def _neighbours(self, rows: Ids, scores: Floats, asked: set[int]) -> list[Neighbour]:
