@@ -35,7 +35,7 @@ OURS = {
     "cbow": f"--method cbow --no-refine {as_options(GENSIMS_SETTINGS)}",
     "skipgram-subwords": f"--method skipgram --subwords --no-refine {as_options(FASTTEXTS_SETTINGS)}",
     "default": "",
-    "quick": "--dim 100 --epochs 1 --lr 0.05",
+    "quick": "--dim 100 --epochs 2 --negative 5 --lr 0.1",
     "subwords": "--subwords",
 }
 PEERS = ("gensim-skipgram", "gensim-cbow", "fasttext")
