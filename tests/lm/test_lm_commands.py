@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -74,15 +72,3 @@ def test_bad_input_exits_with_one_message(cli, arguments, message):
     assert (outcome.code, outcome.out) == (2, "")
     assert message in outcome.err
     assert len(outcome.err.splitlines()) == 1
-
-
-def test_numba_is_loaded_only_for_much_work():
-    program = """
-import sys, ruisui
-model = ruisui.lm.load("m")
-model.predict(), model.generate(), model.score("w0"), model.evaluate("test.txt"), model.score_lines("test.txt")
-assert "numba" not in sys.modules
-[model.score("w0") for _ in range(2_000)]
-assert "numba" in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)

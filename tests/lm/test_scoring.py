@@ -7,13 +7,7 @@ from hypothesis import strategies as st
 
 from ruisui import lm
 from ruisui.errors import InputError
-from ruisui.lm import lookup, search, warmup
 from ruisui.text import blocks
-
-
-@pytest.fixture(autouse=True, params=[-1, 3_000, 10**12], ids=["kernels", "changing", "numpy"])
-def stage(request, monkeypatch):
-    monkeypatch.setattr(warmup, "_tokens_left", request.param)
 
 
 @pytest.fixture
@@ -82,13 +76,6 @@ def test_a_long_line_keeps_its_context_throughout(corpus):
     ids = model.vocabulary.encode(" ".join(corpus).split())
     expected = [model.distribution(ids[:place])[word] for place, word in enumerate(ids)]
     np.testing.assert_allclose(10 ** model.log_probabilities(ids), expected, rtol=1e-4)
-
-
-@pytest.mark.parametrize("options", [{"order": 1}, {"order": 6}, {"method": "katz", "prune": [0, 1, 10**6]}])
-def test_numpy_and_the_kernel_agree_to_the_bit(corpus, held_out, options):
-    trie, words = (model := lm.train(corpus, **options)).trie, " </s> ".join([*corpus, "", *held_out, ""]).split()
-    ids = model.vocabulary.encode(words)
-    np.testing.assert_array_equal(search.score(trie, ids), lookup.score(model.order, *trie[1:], ids))
 
 
 def test_huge_lines_and_words_are_scored(trigrams):

@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ruisui.arrays import Counts, Ids, Mask
-from ruisui.lm import warmup
 from ruisui.lm.vocabulary import END, MISSING, UNKNOWN, Vocabulary, line_starts
 from ruisui.text.blocks import LIST_END, Block
 from ruisui.text.sources import Sources
@@ -47,7 +46,6 @@ def map_batches(
         np.copyto(ids, UNKNOWN, where=unknown)
         return [work(Batch(ids, unknown, unknown_words))] if len(ids) else []
 
-    warmup.expect(sources.length or 0)
     # Words are spelled for printing as they come, and a bar would get in their way.
     blocks = sources.blocks() if spell else sources.with_bar(sources.blocks(), "Scoring")
     tasks = _whole_lines(segment_blocks(blocks, segmenter, threads) if segmenter else blocks)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ruisui.arrays import Ids
-from ruisui.lm import warmup
 from ruisui.lm.vocabulary import END, END_MARK, MISSING, SKIPPED, START_MARK, UNKNOWN, UNKNOWN_MARK, UNSURE, Vocabulary
 from ruisui.text.blocks import LIST_END, TOKEN_END, Block
 
@@ -31,13 +30,9 @@ class Encoder:
 
     def __call__(self, block: Block, missing: list[str] | None = None) -> Ids:
         """The ids, with `MISSING` for each word outside the vocabulary. Those words are added to `missing`."""
-        if block.is_split:
-            tokens = block.data.decode().replace(LIST_END, TOKEN_END + LIST_END + TOKEN_END).split(TOKEN_END)
-        elif warmup.is_over():
+        if not block.is_split:
             return self._by_pieces(block.data, missing)
-        else:
-            tokens = self._vocabulary.split_around_marks(block.data.decode(), self._tokenizer.split)
-            tokens = [LIST_END if token == "\n" else token for token in tokens]
+        tokens = block.data.decode().replace(LIST_END, TOKEN_END + LIST_END + TOKEN_END).split(TOKEN_END)
         with _BUILDING:
             index = self._index
         return _find(tokens, index, missing)

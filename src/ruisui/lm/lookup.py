@@ -1,4 +1,4 @@
-"""Finding n-grams in the trie, as `search.py` does, but several times as fast.
+"""Finding n-grams in the trie.
 
 Nearly every read here misses the cache. So a window of searches advances in step, each asking for its next read a
 round ahead, and no branch depends on what was read.

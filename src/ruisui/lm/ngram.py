@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.lm import search, warmup
 from ruisui.lm.model import LanguageModel
 from ruisui.lm.results import LN_10
 from ruisui.lm.trie import Trie
@@ -30,9 +29,7 @@ class NgramModel(LanguageModel):
         return {**super().info(), "order": self.order, "ngrams": list(self.trie.sizes)}
 
     def log_probabilities(self, ids: Ids) -> Floats:
-        ids = np.ascontiguousarray(ids, np.int32)
-        warmup.spend(len(ids))
-        return self._kernel(ids) if warmup.is_over() else search.score(self.trie, ids)
+        return self._kernel(np.ascontiguousarray(ids, np.int32))
 
     @cached_property
     def _kernel(self) -> Callable[[Ids], Floats]:

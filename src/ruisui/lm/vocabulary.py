@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
@@ -67,14 +67,13 @@ class Vocabulary:
         elif "<" not in sentence:
             return self.tokenizer(sentence)
         else:
-            words = self.split_around_marks(sentence, self.tokenizer)
+            words = self._split_around_marks(sentence)
         return [word for word in words if word and word not in (START_MARK, END_MARK)]
 
-    def split_around_marks(self, text: str, split: Callable[[str], list[str]]) -> list[str]:
-        """`split(text)`, but with each mark whole."""
+    def _split_around_marks(self, text: str) -> list[str]:
         if self.tokenizer.is_verbatim:
-            return split(text)
-        return [word for part in _MARK.split(text) for word in ([part] if part in MARKS else split(part))]
+            return self.tokenizer(text)
+        return [word for part in _MARK.split(text) for word in ([part] if part in MARKS else self.tokenizer(part))]
 
     def _listed(self, tokens: object) -> list[str]:
         items = list(tokens) if isinstance(tokens, Iterable) and not isinstance(tokens, bytes) else [None]

@@ -4,16 +4,20 @@ import numpy as np
 
 from ruisui.arrays import Floats, Ids
 from ruisui.jit import kernel
-from ruisui.lm import search
+from ruisui.lm.lookup import extend
 from ruisui.lm.results import LN_10
 from ruisui.lm.trie import ABSENT, Trie
+from ruisui.lm.vocabulary import END, check_ids
 
 
 def masses(trie: Trie, ids: Ids, size: int) -> Floats:
     """Before each id, the total probability of the ids below `size`."""
+    check_ids(ids, trie.sizes[0])
     contexts = np.full((len(ids), len(trie.sizes) - 1), ABSENT, np.int32)  # longest first
-    for length, (places, found, _) in enumerate(search.by_order(trie, ids), 1):
-        contexts[places, -length] = found
+    contexts[:, -1:] = np.append(END, ids)[:-1, None]
+    for column in reversed(range(contexts.shape[1] - 1)):
+        before = np.flatnonzero((contexts[:-1, column + 1] != ABSENT) & (ids[:-1] != END))
+        contexts[before + 1, column] = extend(trie.starts, trie.words, contexts[before, column + 1], ids[before])
     return _add_up(trie.starts, trie.backoffs, trie.words, trie.logs, contexts, size)
 
 
