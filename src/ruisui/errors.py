@@ -1,5 +1,7 @@
 """The errors that ruisui raises on purpose. Each message gives the value, the likely cause and the next step."""
 
+from numbers import Integral
+
 
 class RuisuiError(Exception):
     """A problem that the user can put right. The command line prints it and exits 2."""
@@ -40,3 +42,11 @@ class MissingExtraError(RuisuiError, ImportError):
     def __str__(self) -> str:
         feature, extra = self.args
         return f"{feature} needs the '{extra}' extra. Install it with: pip install 'ruisui[{extra}]'"
+
+
+def whole_number(option: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """The value of an option as a plain int, which JSON can save as it cannot NumPy's."""
+    if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
+        wanted = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"{option} is {value!r}. Give a whole number {wanted}.")
+    return int(value)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.files import PathLike
 from ruisui.limits import MAX_ORDER
 from ruisui.lm.model import LanguageModel
@@ -122,8 +122,7 @@ def _estimate(
 
 def _thresholds(order: int, prune: Sequence[int]) -> list[int]:
     """A pruning threshold for each order. The last one given serves the rest."""
-    if not (isinstance(order, Integral) and 1 <= order <= MAX_ORDER):
-        raise InputError(f"--order is {order!r}. Give a whole number from 1 to {MAX_ORDER}.")
+    whole_number("--order", order, most=MAX_ORDER)
     given = (list(prune) if isinstance(prune, Iterable) else [prune]) or [0]
     are_counts = all(isinstance(threshold, Integral) for threshold in given)
     if not are_counts or given[0] != 0 or len(given) > order or any(a > b for a, b in pairwise(given)):

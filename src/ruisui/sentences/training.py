@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from ruisui import store
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.files import PathLike
 from ruisui.limits import MAX_EPOCHS
 from ruisui.progress import log
@@ -162,8 +161,8 @@ def _one_thread() -> Any:
 
 
 def _check(epochs: int | None, **choices: tuple[str, Any]) -> None:
-    if epochs is not None and not (isinstance(epochs, Integral) and 1 <= epochs <= MAX_EPOCHS):
-        raise InputError(f"--epochs is {epochs!r}. Give a whole number from 1 to {MAX_EPOCHS:,}.")
+    if epochs is not None:
+        whole_number("--epochs", epochs, most=MAX_EPOCHS)
     for option, (value, allowed) in choices.items():
         if value not in get_args(allowed):
             raise InputError(f"There is no {option} {value!r}. Choose {' or '.join(get_args(allowed))}.")

@@ -3,11 +3,10 @@
 import csv
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.files import PathLike, find_codec, read_lines
 from ruisui.progress import log
 from ruisui.text.japanese import Segmenter
@@ -49,8 +48,8 @@ class Reading:
                 f"--lemmas and --user-dictionary are for Japanese, but the tokeniser is '{self.tokenizer}'. "
                 "Leave them out, or use --tokenizer ja."
             )
-        if self.min_count is not None and not (isinstance(self.min_count, Integral) and int(self.min_count) >= 1):
-            raise InputError(f"--min-count is {self.min_count!r}. Give a whole number; 1 keeps every word.")
+        if self.min_count is not None:
+            whole_number("--min-count", self.min_count)
         find_codec(self.encoding)
 
     @property

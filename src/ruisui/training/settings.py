@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 from ruisui import limits
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.progress import log
 from ruisui.threads import thread_count
 
@@ -66,12 +66,7 @@ class Settings:
             object.__setattr__(self, "threads", thread_count(self.threads))
         for name, (least, most) in _WHOLE_NUMBERS.items():
             if (value := getattr(self, name)) is not None:
-                self._accept(
-                    name,
-                    int,
-                    isinstance(value, Integral) and least <= int(value) <= most,
-                    f"a whole number from {least} to {most:,}",
-                )
+                object.__setattr__(self, name, whole_number(f"--{name}", value, least, most))
         self._accept(
             "sample",
             float,

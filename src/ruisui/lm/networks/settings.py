@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 from ruisui import limits
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.lm.networks.network import CELLS, Network
 
 NEURAL = ("nnlm", "rnn", "log-bilinear")
@@ -111,10 +111,11 @@ def checked(chosen: Mapping[str, Any]) -> dict[str, Any]:
 def _checked(name: str, value: Any) -> Any:
     if name in _RANGES:
         plain, least, most = _RANGES[name]
-        kind, noun = (Integral, "whole number") if plain is int else (Real, "number")
-        if not (isinstance(value, kind) and least <= plain(value) <= most):
-            raise InputError(f"{flag(name)} is {value!r}. Give a {noun} from {least} to {most:,}.")
-        return plain(value)
+        if plain is int:
+            return whole_number(flag(name), value, int(least), int(most))
+        if not (isinstance(value, Real) and least <= float(value) <= most):
+            raise InputError(f"{flag(name)} is {value!r}. Give a number from {least} to {most:,}.")
+        return float(value)
     if name == "cell" and value not in CELLS:
         raise InputError(f"--cell is {value!r}. Choose {' or '.join(CELLS)}.")
     return bool(value) if name == "direct" else value

@@ -6,14 +6,13 @@ The text stays in Ray's store on this machine, so the workers need no shared fil
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import ray
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from ruisui import limits
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.progress import log
 from ruisui.text.blocks import LIST_END, Block
 from ruisui.text.interning import StringTable
@@ -73,8 +72,8 @@ def distribute(corpus: Corpus, reading: Reading, address: str, count: int | None
 
 
 def _check(reading: Reading, count: int | None) -> None:
-    if count is not None and not (isinstance(count, Integral) and 1 <= count <= limits.MAX_WORKERS):
-        raise InputError(f"--workers is {count!r}. Give a whole number from 1 to {limits.MAX_WORKERS}.")
+    if count is not None:
+        whole_number("--workers", count, most=limits.MAX_WORKERS)
     if reading.phrases:
         raise InputError(
             "--phrases needs the whole text on one machine. Train with it on a part of the text first, "
