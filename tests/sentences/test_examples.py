@@ -127,3 +127,8 @@ def test_reference_files(data, name, count):
     assert len(texts) == len(labels) == count
     assert min(len(text) for pair in texts for text in pair) > 5
     assert 0 == min(map(float, labels)) < max(map(float, labels)) <= 5
+
+
+def test_a_column_of_numbers_is_never_taken_for_sentences():
+    with pytest.raises(RuisuiError, match="holds numbers"):
+        read_examples([(1, 702876, "It rained all day."), (0, 2108705, "Prices fell again.")], 2, False)

@@ -5,9 +5,12 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from ruisui.tagging import layers
 from ruisui.tagging.learning import TrainingNetwork
+from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.likelihood import path_loss
 from ruisui.tagging.network import Frames, Layout, Network, shapes
+from ruisui.tagging.pretrained import STEPS, Pretrained
 from ruisui.tagging.spans import spans_of, tags_of
 from ruisui.tagging.tasks import Task
 from ruisui.tagging.viterbi import best_paths, padded
@@ -83,3 +86,15 @@ def test_training_and_tagging_run_one_network_and_sentences_stay_apart(architect
     np.testing.assert_allclose(together[-7:], scores(plain, x[5:], [7], [(0, 7, 2)]), atol=1e-4)
     trained = jax.jit(lambda w, x: scores(TrainingNetwork(w, architecture, 0, jnp.uint32(0)), x, [5, 7], frames))
     np.testing.assert_allclose(trained(weights, x), together, atol=0.03)  # its products are of 16 bits
+
+
+def test_training_and_tagging_look_up_the_same():
+    random, forms = np.random.default_rng(0), ["the", "Kalum", "1990s", "", "then"]
+    codes = random.integers(-127, 128, (3, 5), np.int8)
+    lexicon = Lexicon.of(forms, Pretrained(["kalum", "the"], codes))
+    tables = {name: random.normal(size=(50, 64)).astype("f") for name in ("words", "affixes")}
+    words, affixes, vectors = lexicon.entries(forms)
+    network = TrainingNetwork({}, "window", 0, jnp.uint32(0))
+    expected = network.look_up(tables["words"][words], tables["affixes"][affixes], vectors)
+    found = layers.look_up(lexicon.all_rows(forms), tables["words"], tables["affixes"], codes, STEPS)
+    np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -106,6 +106,14 @@ def test_a_long_sentence_has_no_seams(tagger):
     assert tagger.tag([words], "upos")[0][4_000:] == tagger.tag([words[3_000:]], "upos")[0][1_000:]
 
 
+def test_company_threads_and_forgetting_do_not_change_a_tag(saved, unseen, monkeypatch):
+    sentences = [words[::-1] for words in unseen.words] * 8
+    alone = tagging.load(saved)
+    expected = [alone.tag([words], "upos")[0] for words in sentences]
+    monkeypatch.setattr(tagging.decoder, "_REMEMBERED", 10)
+    assert tagging.load(saved, threads=3).tag(sentences, "upos") == expected
+
+
 def test_other_rows_of_conllu_pass_through(cli, saved, tmp_path):
     (tmp_path / "a").write_text(CONLLU)
     given = CONLLU.splitlines()

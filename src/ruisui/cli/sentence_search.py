@@ -1,7 +1,7 @@
 """`ruisui sentence`: the commands for a collection of texts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -62,7 +62,8 @@ def search(
     asked = list(arguments or ())
     header = "score", "line", "text", "query"
     check_csv(output, header, *asked[:1])
-    texts = Path(asked.pop(0)) if asked and not _is_collection(model) else None
+    needs_texts = len(asked) + bool(queries) > 1 and not _is_collection(model)
+    texts = Path(asked.pop(0)) if needs_texts else None
     collection = _collection(model, texts, threads, encoding, column)
     check_not_files(asked)
     if not (asked := asked + (read_texts(queries, encoding) if queries else [])):
@@ -125,13 +126,14 @@ def _collection(
 ) -> "Collection":
     from ruisui import sentences
 
-    if _is_collection(model) != (texts is None):
-        raise InputError(
-            f"Give either a model and then the texts, or a saved collection alone. {model} holds {described(model)}."
-        )
-    if texts is None:
-        return cast(sentences.Collection, sentences.load(model, threads=threads))
-    return sentences.Collection.of(load(model, sentences.Matcher, threads), texts, encoding=encoding, column=column)
+    if texts is not None and not _is_collection(model):
+        return sentences.Collection.of(load(model, sentences.Matcher, threads), texts, encoding=encoding, column=column)
+    if texts is None and isinstance(loaded := sentences.load(model, threads=threads), sentences.Collection):
+        return loaded
+    raise InputError(
+        "Give a model and then the texts, or a saved collection alone, before any query. "
+        f"{model} holds {described(model)}."
+    )
 
 
 def _is_collection(path: Path) -> bool:

@@ -196,6 +196,11 @@ def _texts(table: list[_Column], width: int, origin: str) -> list[_Column]:
         raise InputError(
             f"It is unclear which columns of {origin} hold the texts. Choose with --columns from {_choices(table)}."
         )
+    if len(ranked) > width and ranked[width - 1].is_numeric:
+        raise InputError(
+            f"{origin} has too few columns of text: {_title(ranked[width - 1])} holds numbers. Check the file, or "
+            f"choose with --columns from {_choices(table)}."
+        )
     return sorted(ranked[:width], key=lambda column: column.place)
 
 

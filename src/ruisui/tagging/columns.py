@@ -1,6 +1,7 @@
 """Files with a word on each line: CoNLL-U, and CoNLL's columns. Every line is kept, to be written back."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -36,6 +37,10 @@ class Block:
 
     def column(self, index: int) -> list[str]:
         return [row.cells[index] for row in self.rows]
+
+    def compacted(self) -> "Block":
+        """To keep: without its lines, and with one copy of each string."""
+        return Block(self.first_line, [], [Row(number, list(map(sys.intern, cells))) for number, cells in self.rows])
 
 
 class ColumnFile:
@@ -81,6 +86,10 @@ class ColumnFile:
     def __iter__(self) -> Iterator[Block]:
         block = Block(1)
         for number, line in enumerate(self.lines, 1):
+            if block.rows and self._is_plain(line, plain := line.split(), len(block.rows)):
+                block.lines.append(line)
+                block.rows.append(Row(number, plain))
+                continue
             line = line.removeprefix("\ufeff")  # of files that were joined
             if block.rows and self._starts_sentence(line, block):
                 yield self._checked(block)
@@ -92,6 +101,14 @@ class ColumnFile:
             elif cells := self._word_cells(line, number, len(block.rows)):
                 block.rows.append(Row(number, cells))
         yield self._checked(block)
+
+    def _is_plain(self, line: str, cells: list[str], place: int) -> bool:
+        """Most lines are just the next word of a sentence, and this is far quicker than asking what else they are."""
+        if self.delimiter.join(cells) != line or self._numbers_sentences:
+            return False
+        if self.is_conllu:
+            return len(cells) == len(conllu.COLUMNS) and cells[0] == str(place + 1)
+        return line[:1] not in '\ufeff"-'
 
     def _starts_sentence(self, line: str, block: Block) -> bool:
         """Even with no blank line before it."""
@@ -120,8 +137,9 @@ class ColumnFile:
         return cells
 
     def _checked(self, block: Block) -> Block:
-        widths = Counter(len(row.cells) for row in block.rows)
-        wanted = widths.most_common(1)[0][0] if self.has_roles and widths else self.width
+        wanted = self.width
+        if self.has_roles and block.rows:
+            [(wanted, _)] = Counter(len(row.cells) for row in block.rows).most_common(1)
         for number, cells in () if self.is_conllu else block.rows:
             if len(cells) != wanted or len(cells) <= self.word_column:
                 raise self.malformed(

@@ -74,7 +74,7 @@ def _from_memory(sentences: list[Any]) -> Dataset:
 
 def _read_file(source: Source, encoding: str | None, tasks: Collection[str]) -> Iterator[Dataset]:
     file = ColumnFile(source.path, encoding)
-    blocks = [block for block in file if block.rows]
+    blocks = [block.compacted() for block in file if block.rows]
     if not blocks or (not file.has_roles and file.tag_column == file.word_column):
         raise InputError(
             f"{file.path} has no tagged words. Write a word and its tag on each line, parted by a tab or a space, "

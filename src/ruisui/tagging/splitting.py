@@ -5,9 +5,8 @@ The tokenisers for vectors drop punctuation and places, which a tagger needs.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import regex
 
@@ -30,14 +29,15 @@ _CLUSTER = regex.compile(r"\X")
 _CHUNK = re.compile(r"\S+")
 _NEGATION = re.compile("(?i)n't$")
 _MOST_PARTS = 9  # words and marks in one token
+_REMEMBERED, _LONGEST_REMEMBERED = 1 << 17, 40  # chunks, and the characters of one
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSERS = set("\"'”»)]」』")
 
 
-@dataclass(frozen=True, eq=False)
 class Splitter:
-    lexicon: Lexicon
-    style: Style
+    def __init__(self, lexicon: Lexicon, style: Style) -> None:
+        self.lexicon, self.style = lexicon, style
+        self._remembered: dict[str, list[int]] = {}
 
     @cached_property
     def _segmenter(self) -> Segmenter | None:
@@ -60,25 +60,31 @@ class Splitter:
 
     def tokens(self, text: str) -> Iterator[Offsets]:
         for chunk in _CHUNK.finditer(text):
-            folded = fold(chunk[0])
-            if folded == chunk[0]:
-                yield from ((chunk.start() + start, chunk.start() + end) for start, end in self._cut(folded))
-                continue
-            clusters = [(char, each.end()) for each in _CLUSTER.finditer(chunk[0]) for char in fold(each[0])]
-            ends = {clusters[end - 1][1] for _, end in self._cut("".join(char for char, _ in clusters))}
-            yield from pairwise(chunk.start() + end for end in [0, *sorted(ends)])
+            start = offset = chunk.start()
+            for end in self._remembered.get(chunk[0]) or self._ends(chunk[0]):
+                yield start, offset + end
+                start = offset + end
 
-    def _cut(self, chunk: str) -> list[Offsets]:
-        """Of text between spaces."""
-        if chunk.isascii() and chunk.isalpha() and not self.style.by_character:
-            return [(0, len(chunk))]
-        if self.style.by_character:
-            pieces = _CLUSTER.findall(chunk)
-        elif self._segmenter and UNSPACED.search(chunk):
-            pieces = [piece for word in self._segmenter(chunk).split() for piece in self._pieces(word)]
+    def _ends(self, chunk: str) -> list[int]:
+        """Of the tokens of text between spaces, which are found in its folded form."""
+        if fold(chunk) == chunk:
+            ends = list(accumulate(map(len, self._cut(chunk))))
         else:
-            pieces = [part for piece in self._pieces(chunk) for part in longest_words(piece, self.lexicon)]
-        return list(pairwise(accumulate(map(len, pieces), initial=0)))
+            clusters = [(char, each.end()) for each in _CLUSTER.finditer(chunk) for char in fold(each[0])]
+            pieces = self._cut("".join(char for char, _ in clusters))
+            ends = sorted({clusters[end - 1][1] for end in accumulate(map(len, pieces))})
+        if len(self._remembered) < _REMEMBERED and len(chunk) <= _LONGEST_REMEMBERED:
+            self._remembered[chunk] = ends
+        return ends
+
+    def _cut(self, chunk: str) -> list[str]:
+        if self.style.by_character:
+            return _CLUSTER.findall(chunk)
+        if chunk.isascii() and chunk.isalpha():
+            return [chunk]
+        if self._segmenter and UNSPACED.search(chunk):
+            return [piece for word in self._segmenter(chunk).split() for piece in self._pieces(word)]
+        return [part for piece in self._pieces(chunk) for part in longest_words(piece, self.lexicon)]
 
     def _pieces(self, chunk: str) -> Iterator[str]:
         """Words and marks, kept together where the training data has them so: `Mr.`, `e-mail`, `:)`."""
