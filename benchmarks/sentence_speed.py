@@ -1,19 +1,16 @@
 """Pairs compared a second, beside all-MiniLM-L6-v2; and search in a million sentences. Set OMP_NUM_THREADS=1.
 
     python benchmarks/sentence_speed.py pairs DATA MODEL [--peer PYTHON TOKENIZER.json MODEL.onnx]
-    python benchmarks/sentence_speed.py index DATA MODEL COLLECTION
     python benchmarks/sentence_speed.py search DATA COLLECTION
 
-MODEL is one that sentences.py leaves. PYTHON has what minilm.py needs.
+MODEL is one that sentences.py leaves, and COLLECTION the sentence/million.ruisui that commands.py does.
+PYTHON has what minilm.py needs.
 """
 
 import argparse
 import json
-import os
-import re
 import tempfile
 import time
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +19,6 @@ from measure import RUISUI, print_rows, run
 from ruisui import sentences
 from ruisui.sentences.examples import read_examples
 
-SENTENCES = 1_000_000
 QUERIES = 200
 
 
@@ -50,22 +46,6 @@ def pairs(arguments: argparse.Namespace) -> None:
     print_rows(rows)
 
 
-def index(arguments: argparse.Namespace) -> None:
-    """English Wikipedia's sentences, cut at semicolons too, and then WikiText-2's and the German ones to make up."""
-    paths = "wiki-en.txt", "tasks/lm/wikitext-2/wiki.train.tokens", "wiki-de.txt"
-    texts = ((arguments.data / path).read_text("utf-8") for path in paths)
-    cut = (part.strip() for text in texts for part in re.split(r"(?<=[.!?;])\s|\n", text))
-    chosen = list(islice((part for part in cut if 4 <= len(part.split()) <= 200), SENTENCES))
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "sentences.txt")).write_text("\n".join(chosen), "utf-8")
-        before = sum(os.times()[2:4])
-        peak = run([*RUISUI, "sentence", "index", arguments.model, file, "-o", arguments.collection]).peak_megabytes
-    size = arguments.collection.stat().st_size / 1e6
-    print_rows(
-        [{"sentences": len(chosen), "CPU seconds": sum(os.times()[2:4]) - before, "peak MB": peak, "file MB": size}]
-    )
-
-
 def search(arguments: argparse.Namespace) -> None:
     """News sentences, which are not in the collection; and its own with every fourth word left out, to be found."""
     collection, random = sentences.load(arguments.collection), np.random.default_rng(0)
@@ -83,14 +63,13 @@ def search(arguments: argparse.Namespace) -> None:
             firsts.append(hits[0].text if hits else "")
         row = {"queries": name, "median ms": np.median(times), "95th percentile": np.quantile(times, 0.95)}
         rows.append(row | ({"found first %": 100 * np.mean(np.equal(firsts, own))} if queries is damaged else {}))
-    seconds = run([*RUISUI, "sentence", "search", arguments.collection, news[0]]).seconds
-    print_rows([*rows, {"queries": "one, as a command", "median ms": 1000 * seconds}])
+    print_rows(rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for benchmark, names in (pairs, ["model"]), (index, ["model", "collection"]), (search, ["collection"]):
+    for benchmark, names in (pairs, ["model"]), (search, ["collection"]):
         command = commands.add_parser(benchmark.__name__)
         command.set_defaults(benchmark=benchmark)
         for name in "data", *names:
