@@ -33,7 +33,6 @@ def train(
     weighting: Weighting | None = None,
     vectors: Vectors | None = None,
     checkpoint: PathLike | None = None,
-    device: Literal["cpu", "cuda"] = "cpu",
     cluster: str | None = None,
     workers: int | None = None,
     refine: bool | None = None,
@@ -87,7 +86,7 @@ def train(
 
     from ruisui.training.methods import Arrangements, learn
 
-    learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, device, cluster, workers))
+    learned = learn(corpus, reading, chosen, Arrangements(vectors, checkpoint, cluster, workers))
     if refine is None:
         refine = vectors is None or "refinement" in vectors.history  # refining would move others out of their space
     return _refine(learned, threads=threads) if refine else learned

@@ -19,7 +19,6 @@ PARSED_PAGES = {
 }
 PARSED_WORDS = {
     "--cluster",
-    "--device",
     "demo",  # slow, and run by tests/cli
     "--text",  # compiles a program for each of seven tasks; tests/tagging trains such a model
 }

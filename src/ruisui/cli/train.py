@@ -42,9 +42,6 @@ def train(
     vectors: Annotated[
         Path | None, Option("--vectors", metavar="VECTORS", help="Train these further, and add the text's new words.")
     ] = None,
-    device: Annotated[
-        Literal["cpu", "cuda"], Option(help="Where cbow and skipgram train. cuda is an NVIDIA GPU.")
-    ] = "cpu",
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Train on this Ray cluster. local starts one here.")
     ] = None,
@@ -97,7 +94,6 @@ def train(
         weighting=weighting,
         vectors=start,
         checkpoint=checkpoint,
-        device=device,
         cluster=cluster,
         workers=workers,
         refine=refine,

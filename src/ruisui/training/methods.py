@@ -11,8 +11,6 @@ from ruisui.text.reading import Corpus, Reading
 from ruisui.training.settings import COUNT_BASED, WORD2VEC, Settings
 from ruisui.vectors import Vectors
 
-_MOST_CUDA_DIMENSIONS = 1024  # wider rows would not fit in registers
-
 
 @dataclass(frozen=True)
 class Arrangements:
@@ -20,12 +18,10 @@ class Arrangements:
 
     vectors: Vectors | None = None
     checkpoint: PathLike | None = None
-    device: str = "cpu"
     cluster: str | None = None
     workers: int | None = None
 
-    def check(self, chosen: Mapping[str, Any]) -> None:
-        method = chosen["method"]
+    def check(self, method: str) -> None:
         for name in ("vectors", "cluster"):
             if getattr(self, name) is not None and method not in WORD2VEC:
                 raise InputError(f"--{name} is for --method {' or '.join(WORD2VEC)}, and the method is {method}.")
@@ -33,31 +29,10 @@ class Arrangements:
             raise InputError(f"The method {method} keeps no checkpoint. Leave it out.")
         if self.workers is not None and self.cluster is None:
             raise InputError("--workers is for --cluster. On one machine, use --threads.")
-        if self.device not in ("cpu", "cuda"):
-            raise InputError(f"--device is {self.device!r}. Give cpu or cuda; CUDA_VISIBLE_DEVICES chooses the card.")
-        if self.device == "cuda":
-            self._check_cuda(chosen)
-
-    def _check_cuda(self, chosen: Mapping[str, Any]) -> None:
-        method, dim = chosen["method"], chosen.get("dim", 0) if self.vectors is None else self.vectors.dim
-        obstacles = {
-            "--method ranking, which uses a GPU by itself if JAX has one": method == "ranking",
-            f"--method {method}, since it trains only {' and '.join(WORD2VEC)}": method in COUNT_BASED,
-            "--seed, since a GPU adds its updates in no fixed order": "seed" in chosen,
-            "--subwords": "subwords" in chosen and self.vectors is None,
-            "--cluster": self.cluster is not None,
-            f"{dim:,} dimensions, since its limit is {_MOST_CUDA_DIMENSIONS:,}": dim > _MOST_CUDA_DIMENSIONS,
-        }
-        if obstacle := next(filter(obstacles.get, obstacles), None):
-            raise InputError(f"--device cuda does not go with {obstacle}. Change that, or leave out --device.")
-
-        from ruisui.training.gpu import check_card
-
-        check_card()
 
 
 def learn(corpus: Corpus, reading: Reading, chosen: Mapping[str, Any], arranged: Arrangements) -> Vectors:
-    arranged.check(chosen)
+    arranged.check(chosen["method"])
     if chosen["method"] == "ranking":
         return _by_ranking(corpus, reading, chosen, arranged.checkpoint)
     if chosen["method"] in COUNT_BASED:
@@ -73,7 +48,7 @@ def _by_word2vec(corpus: Corpus, reading: Reading, chosen: Mapping[str, Any], ar
     reading = start.reading(reading) if start else reading
     if arranged.cluster is None:
         with encode(corpus, reading, chosen["threads"]) as encoded:
-            return word2vec.train(encoded, chosen, arranged.checkpoint, start, arranged.device)
+            return word2vec.train(encoded, chosen, arranged.checkpoint, start)
 
     from ruisui.training.cluster import distribute
 

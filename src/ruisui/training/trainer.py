@@ -23,12 +23,9 @@ class Crew(Protocol):
 
 
 class Trainer:
-    def __init__(
-        self, model: Model, position: Position, checkpoint: Checkpoint | None, fetch: Callable[[], None] = lambda: None
-    ) -> None:
-        """`fetch` brings the model's matrices up to date, for a crew that keeps them elsewhere."""
+    def __init__(self, model: Model, position: Position, checkpoint: Checkpoint | None) -> None:
         self._model, self._settings, self._position, self._checkpoint = model, model.settings, position, checkpoint
-        self._tokens, self._fetch = int(model.vocabulary.counts.sum()), fetch
+        self._tokens = int(model.vocabulary.counts.sum())
 
     def run(self, crew: Crew) -> list[float | None]:
         """Train the model to the end, and return each epoch's loss."""
@@ -38,7 +35,6 @@ class Trainer:
             while self._position.epoch < epochs:
                 self._train_epoch(crew, advance)
             self._check_trained()
-            self._fetch()
         if self._checkpoint and self._checkpoint.exists:  # a run that was short is cheaper to repeat than to save
             self._checkpoint.save(*self._state())
         return self._position.losses
@@ -58,7 +54,6 @@ class Trainer:
             self._report((time.perf_counter() - began) / (position.share - share_before))
 
     def _state(self) -> tuple[Position, Iterable[Any]]:
-        self._fetch()
         return self._position, self._model.matrices
 
     def _check_loss(self) -> None:

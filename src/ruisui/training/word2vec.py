@@ -24,26 +24,15 @@ _SMALL_CORPUS = 1_000_000  # tokens
 
 
 def train(
-    text: "EncodedCorpus | Shards",
-    chosen: Mapping[str, Any],
-    checkpoint: PathLike | None,
-    start: Start | None,
-    device: str = "cpu",
+    text: "EncodedCorpus | Shards", chosen: Mapping[str, Any], checkpoint: PathLike | None, start: Start | None
 ) -> Vectors:
     """Learn word2vec's input vectors. The output vectors come along, for refining and for training further."""
     settings = start.settings(text, chosen) if start else _settings(text, chosen)
     options = settings.to_json() | ({} if isinstance(text, EncodedCorpus) else {"workers": len(text.workers)})
     saved = None if checkpoint is None else Checkpoint(checkpoint, _identity(text, options, start))
     model, position = _begin(text, settings, saved, start)
-    if device == "cuda" and isinstance(text, EncodedCorpus):
-        from ruisui.training.gpu import Card
-
-        options["device"] = device  # but not in the identity: a checkpoint serves either device
-        with closing(Card(text, model)) as card:
-            losses = Trainer(model, position, saved, card.fetch).run(card)
-    else:
-        with closing(Team(text, model) if isinstance(text, EncodedCorpus) else text.crew(model)) as crew:
-            losses = Trainer(model, position, saved).run(crew)
+    with closing(Team(text, model) if isinstance(text, EncodedCorpus) else text.crew(model)) as crew:
+        losses = Trainer(model, position, saved).run(crew)
     vectors = replace(model.finish(), history={"corpus": text.report, "training": options, "losses": losses})
     return start.extend(vectors) if start else vectors
 
