@@ -57,7 +57,7 @@ class Table(NamedTuple):
     @property
     def texts(self) -> list[str]:
         values = (record.get(self.column) for record in self.records)
-        return read_texts(value if isinstance(value, list | None) else str(value) for value in values)
+        return read_texts(value if isinstance(value, list) else cell_of(value) for value in values)
 
     def cells(self, row: int) -> list[str | Decimal]:
         """For a spreadsheet, in which a plain number must stay a number."""
