@@ -235,5 +235,6 @@ def test_results_are_json_and_standard_input_is_as_good_as_a_file(cli, inputs, t
         monkeypatch.setattr(sys, "stdin", file)
         caplog.clear()
         again = cli(*("-" if word == text else word for word in arguments), "--quiet")
-    assert (again.code, again.out) == (0, re.sub(r'"analogies(.txt)?"', '"-"', run.out))  # a test's name
+    renamed = re.sub(rf'(?<=: )"({text}|{Path(text).stem})"', '"-"', run.out) if text else run.out  # values, not keys
+    assert (again.code, again.out) == (0, renamed)
     assert all(record.levelno >= logging.WARNING for record in caplog.records)
