@@ -1,4 +1,4 @@
-"""Exact batches beside gensim, the approximate index beside exact search, and what rounding costs."""
+"""The approximate index beside exact search, and what rounding costs."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from measure import RUISUI, print_rows, run, scores
+from measure import print_rows, run, scores
 
 import ruisui
 from ruisui.vectors import Neighbour
@@ -18,12 +18,6 @@ from ruisui.vectors.units import blocks, normalise
 
 Result = TypeVar("Result")
 
-GENSIM = """
-import json, sys
-from gensim.models import KeyedVectors
-vectors = KeyedVectors.load_word2vec_format(sys.argv[1], binary=True)
-print(json.dumps({word: vectors.most_similar(word) for word in open(sys.argv[2], encoding="utf-8").read().split()}))
-"""
 BUILD = "import ruisui, sys; ruisui.load(sys.argv[1]).indexed().save(sys.argv[2])"
 
 
@@ -42,30 +36,6 @@ def overlap(first: Sequence[Sequence[Neighbour]], second: Sequence[Sequence[Neig
         len({word for word, _ in a} & {word for word, _ in b}) / len(a) for a, b in zip(first, second, strict=True)
     ]
     return 100 * float(np.mean(shared))
-
-
-def exact(options: argparse.Namespace, folder: Path) -> None:
-    """Ten neighbours for each of many words, in memory and then as whole processes."""
-    vectors = ruisui.load(options.vectors)
-    keyed, words = vectors.to_gensim(), sample(vectors, options.words)
-    keyed.fill_norms()
-    ours, our_seconds = timed(lambda: vectors.similar_each(words))
-    theirs, their_seconds = timed(lambda: [keyed.most_similar(word) for word in words])
-    print_rows(
-        [
-            {"in memory": name, "seconds": f"{seconds:.2f}", "speed-up": their_seconds / seconds}
-            for name, seconds in (("gensim", their_seconds), ("ruisui", our_seconds))
-        ]
-    )
-    print(f"{overlap(theirs, ours):.3f}% of the neighbours agree.\n")
-    if options.processes:
-        vectors.export(folder / "vectors.bin")
-        (folder / "words").write_text("\n".join(words), encoding="utf-8")
-        runs = {
-            "gensim": run([sys.executable, "-c", GENSIM, folder / "vectors.bin", folder / "words"]),
-            "ruisui": run([*RUISUI, "similar", folder / "vectors.bin", "--words", folder / "words", "--json"]),
-        }
-        print_rows([{"process": name, "seconds": r.seconds, "peak MB": r.peak_megabytes} for name, r in runs.items()])
 
 
 def grow(options: argparse.Namespace, _: Path) -> None:
@@ -146,7 +116,6 @@ def main() -> None:
         own.set_defaults(job=job)
         return own
 
-    command(exact, 10_000).add_argument("--processes", action="store_true", help="also time whole processes")
     command(grow, 1_000_000).add_argument("output")
     command(index, 1_000)
     command(precision, 2_000).add_argument("tests", nargs="*", type=Path)

@@ -1,4 +1,4 @@
-"""Reading raw English into a vocabulary: against gensim, and as the corpus grows or its lines change.
+"""Reading raw English into a vocabulary, as the corpus grows or its lines change.
 
 Usage: python benchmarks/reading.py DATA_FOLDER
 """
@@ -16,19 +16,11 @@ from ruisui.text.encoding import encode
 with encode(sys.argv[1]) as corpus:
     print(corpus.report["tokens"], len(corpus.words) + corpus.report["dropped_words"])
 """
-GENSIM = """
-import sys
-from gensim.models import Word2Vec
-from gensim.utils import simple_preprocess
-model = Word2Vec(vector_size=1)
-model.build_vocab(map(simple_preprocess, open(sys.argv[1], encoding="utf-8")), keep_raw_vocab=True)
-print(model.corpus_total_words, len(model.raw_vocab))
-"""
 PART_LINES = 100_000
 
 
-def measure(name, program, corpus):
-    seconds, megabytes, output = run([sys.executable, "-c", program, corpus])
+def measure(name, corpus):
+    seconds, megabytes, output = run([sys.executable, "-c", RUISUI, corpus])
     tokens, distinct = (f"{int(count):,}" for count in output.split())
     return {"run": name, "seconds": seconds, "peak MB": megabytes, "tokens": tokens, "distinct": distinct}
 
@@ -49,13 +41,12 @@ def main(data):
     with tempfile.TemporaryDirectory() as folder:
         shaped = Path(folder, "corpus.txt")
         shaped.write_text(part[:1_000_000], "utf-8")
-        measure("compiling", RUISUI, shaped)
-        print_rows([measure("ruisui", RUISUI, corpus), measure("gensim", GENSIM, corpus)])
+        measure("compiling", shaped)
         rows = []
         for name, pieces in shapes(part):
             with shaped.open("w", encoding="utf-8") as file:
                 file.writelines(pieces)
-            rows.append(measure(name, RUISUI, shaped))
+            rows.append(measure(name, shaped))
         print_rows(rows)
 
 

@@ -92,7 +92,8 @@ def main() -> None:
     }
     controls["strings alone"] = by_strings_alone(raw, analogies)
     print_rows([{"control": name} | row for name, row in controls.items()])
-    print_rows([time_refining(each) for each in (raw, *(enlarged(raw, n) for n in (4, 15) if options.scale))])
+    if options.scale:
+        print_rows([time_refining(enlarged(raw, times)) for times in (4, 15)])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The time, memory and size of a report page, as a whole process."""
+"""The time, memory and size of a report page for a very large model, as a whole process."""
 
 import argparse
 import tempfile
@@ -26,23 +26,13 @@ def padded(vectors: ruisui.Vectors, words: int) -> ruisui.Vectors:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="a model that ruisui trained")
-    parser.add_argument("tests", type=Path, nargs="*")
     parser.add_argument("--words", type=int, default=1_000_000, help="the size of the padded model")
-    parser.add_argument("--keep", type=Path, help="a file to keep the padded model in, for the next run")
     options = parser.parse_args()
-    vectors = ruisui.load(options.model)
     with tempfile.TemporaryDirectory() as folder:
-        page, large = Path(folder, "page.html"), options.keep or Path(folder, "large.ruisui")
-        if not large.exists():
-            padded(vectors, options.words).save(large)
-        jobs = [(len(vectors), options.model, []), (len(ruisui.load(large)), large, [])]
-        jobs += [(len(vectors), options.model, options.tests)] if options.tests else []
-        rows = []
-        for words, model, tests in jobs:
-            seconds, peak, _ = run([*RUISUI, "report", model, "-o", page, *tests])
-            sizes = {"peak MB": round(peak), "page MB": page.stat().st_size / 1e6}
-            rows.append({"words": f"{words:,}", "tests": len(tests), "seconds": seconds, **sizes})
-    print_rows(rows)
+        page, large = Path(folder, "page.html"), Path(folder, "large.ruisui")
+        padded(ruisui.load(options.model), options.words).save(large)
+        seconds, peak, _ = run([*RUISUI, "report", large, "-o", page])
+        print_rows([{"seconds": seconds, "peak MB": round(peak), "page MB": page.stat().st_size / 1e6}])
 
 
 if __name__ == "__main__":
