@@ -34,6 +34,7 @@ OURS = {
     "skipgram": f"--method skipgram --no-refine {as_options(GENSIMS_SETTINGS)}",
     "cbow": f"--method cbow --no-refine {as_options(GENSIMS_SETTINGS)}",
     "skipgram-subwords": f"--method skipgram --subwords --no-refine {as_options(FASTTEXTS_SETTINGS)}",
+    "skipgram-subwords-refined": f"--method skipgram --subwords {as_options(FASTTEXTS_SETTINGS)}",
     "default": "",
     "quick": "--dim 100 --epochs 2 --negative 5 --lr 0.1",
     "subwords": "--subwords",

@@ -63,9 +63,12 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("ruisui."):
+        dispatcher = started.data["dispatcher"]
+        if not self.said and dispatcher.py_func.__module__.startswith("ruisui."):
             self.said = True
-            log.info("Compiling for this processor. Later runs reuse the result.")
+            is_kept = isinstance(dispatcher._cache, _KernelCache)
+            later = "Later runs reuse the result." if is_kept else "To keep the result, set NUMBA_CACHE_DIR."
+            log.info(f"Compiling for this processor. {later}")
 
     def on_end(self, ended: Any) -> None:
         pass
