@@ -201,3 +201,12 @@ def test_ngrams_compose_a_word_and_all_take_its_change():
             scratch[slot, :20] += token + 1
             expected[parts[token]] += token + 1
     np.testing.assert_allclose(matrix[:, :20], expected, atol=1e-2)
+
+
+def test_a_word_of_common_ngrams_keeps_half_its_change_and_passes_little_on():
+    composition = Composition.of([f"catalogue{n}" for n in range(100, 200)], np.ones(100), 3, 4)
+    matrix, scratch = simd.aligned_rows(len(composition), 1, simd.NARROW), simd.aligned_rows(2, 1)
+    with composition.composed(np.zeros(1, np.int32), Borrower(matrix), scratch, 1):
+        scratch[1, 0] += 1
+    assert matrix[composition.ngrams["cat"], 0] == pytest.approx(4 / 100, rel=0.01)
+    assert composition.word_vectors(matrix, 1)[0, 0] == pytest.approx(0.5, rel=0.01)
