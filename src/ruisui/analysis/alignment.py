@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from ruisui.analysis.noise import Noise, against_noise
 from ruisui.analysis.rotation import procrustes, rotate
 from ruisui.arrays import Floats, Ids, Mask
-from ruisui.errors import InputError, UnknownWordError
+from ruisui.errors import InputError, UnknownWordError, whole_number
 from ruisui.progress import log
 from ruisui.refinement.space import Space
 from ruisui.threads import thread_count
 from ruisui.vectors import Vectors, check_vectors
-from ruisui.vectors.filters import check_count
 from ruisui.vectors.frequency import trust
 from ruisui.vectors.terms import Key, warn_of
 from ruisui.vectors.units import blocks, inverse_norms, normalise
@@ -71,7 +70,7 @@ class Alignment:
 
     def changes(self, k: int = 30, neighbours: int = 5) -> list[Shift]:
         """The `k` words that changed most, beyond what their frequency explains."""
-        check_count("k", k)
+        whole_number("k", k)
         return self._shifts(np.argsort(-self.scores, kind="stable")[:k].tolist(), neighbours)
 
     def change(self, word: Key, neighbours: int = 5) -> Shift:

@@ -10,12 +10,11 @@ import numpy as np
 from ruisui.analysis.targets import check_name, check_target
 from ruisui.analysis.words import frequent_units
 from ruisui.arrays import Floats
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.files import PathLike
 from ruisui.progress import log
 from ruisui.spreadsheet import write_csv
 from ruisui.vectors import Neighbour, Vectors
-from ruisui.vectors.filters import check_count
 from ruisui.vectors.search import nearest
 from ruisui.vectors.units import normalise
 
@@ -50,7 +49,7 @@ def cluster(
     """
     rows, units = frequent_units(vectors, limit)
     classes = round(math.sqrt(len(rows) / 2)) if classes is None else classes
-    check_count("classes", classes)
+    whole_number("classes", classes)
     if classes > len(rows):
         raise InputError(f"{len(rows):,} words cannot fill {classes:,} classes. Lower --classes.")
 
@@ -70,7 +69,9 @@ def _centres(units: Floats, classes: int, seed: int) -> Floats:
     from sklearn.exceptions import ConvergenceWarning
 
     random = np.random.RandomState(np.random.MT19937(seed))  # an integer would have to fit 32 bits
-    starts, _ = kmeans_plusplus(units[: max(_WORDS_TO_START, 4 * classes)], classes, random_state=random)
+    # With the usual 2 + ln(classes) trials, a few classes sometimes start with two centres in one.
+    frequent = units[: max(_WORDS_TO_START, 4 * classes)]
+    starts, _ = kmeans_plusplus(frequent, classes, random_state=random, n_local_trials=10)
     means = KMeans(classes, init=starts, max_iter=_MOST_STEPS)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of empty classes, reported above
         return normalise(means.fit(units).cluster_centers_)

@@ -12,14 +12,14 @@ from ruisui.analysis import solr
 from ruisui.analysis.targets import SOLR_HEADING, check_name, check_target, suffixes_of
 from ruisui.analysis.words import frequent_units
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.files import PathLike, replacing
 from ruisui.limits import MAX_NEIGHBOURS
 from ruisui.progress import log
 from ruisui.spreadsheet import write_csv
 from ruisui.text.tokenizer import Tokenizer
 from ruisui.vectors import Vectors
-from ruisui.vectors.filters import check_count, least_score
+from ruisui.vectors.filters import least_score
 from ruisui.vectors.search import nearest_others
 from ruisui.vectors.units import normalise, paired_dots
 
@@ -119,7 +119,7 @@ def synonyms(
     kinds = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
     if unknown := set(kinds) - set(KINDS):
         raise InputError(f"There is no kind of pair {unknown.pop()!r}. Choose from {', '.join(KINDS)}.")
-    check_count("neighbours", neighbours)
+    whole_number("neighbours", neighbours)
     if neighbours > MAX_NEIGHBOURS:
         raise InputError(f"--neighbours is {neighbours:,}. Give up to {MAX_NEIGHBOURS}, or cluster for large groups.")
     min_score = least_score({"min_score": min_score})

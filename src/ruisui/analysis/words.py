@@ -3,10 +3,9 @@
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.progress import log
 from ruisui.vectors import Vectors, check_vectors
-from ruisui.vectors.filters import check_count
 from ruisui.vectors.units import has_direction, normalise
 
 
@@ -14,7 +13,7 @@ def frequent_units(vectors: Vectors, limit: int | None) -> tuple[Ids, Floats]:
     """The rows of the first `limit` words, less those whose vector is zero or not finite, and their unit vectors."""
     check_vectors(vectors)
     if limit is not None:
-        check_count("limit", limit)
+        whole_number("limit", limit)
     units = normalise(vectors.matrix[:limit])
     rows = np.flatnonzero(has_direction(units)).astype(np.int32)
     if len(units) < len(vectors):

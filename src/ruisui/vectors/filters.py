@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 import numpy as np
 
 from ruisui.arrays import Mask
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.progress import log
 from ruisui.text.spelling import compose
 from ruisui.vectors.terms import Key, listed
@@ -27,11 +27,6 @@ class Filters(TypedDict, total=False):
     limit: int | None
     regex: str | re.Pattern[str] | None
     min_score: float | None
-
-
-def check_count(name: str, value: int) -> None:
-    if not isinstance(value, Integral) or value < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
 
 
 def least_score(filters: Filters) -> float:
@@ -59,7 +54,7 @@ def allowed_rows(vectors: "Vectors", filters: Filters) -> Mask | None:
     if exclude is not None:
         allowed[_rows(vectors, exclude, "exclude")] = False
     if limit is not None:
-        check_count("limit", limit)
+        whole_number("limit", limit)
         allowed[limit:] = False
     if regex is not None:
         search = _compile(regex).search

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ruisui.arrays import Floats, Ids
-from ruisui.errors import InputError
+from ruisui.errors import InputError, whole_number
 from ruisui.progress import bar
-from ruisui.vectors.filters import Filters, allowed_rows, check_count, least_score
+from ruisui.vectors.filters import Filters, allowed_rows, least_score
 from ruisui.vectors.search import AnalogyMethod, analogy_scores, best_columns, check_method
 from ruisui.vectors.terms import Key, Query, Term, directions, known_terms, listed, term_of, terms_of
 from ruisui.vectors.units import normalise
@@ -89,7 +89,7 @@ class _Search:
     """What the queries of one call share."""
 
     def __init__(self, vectors: "Vectors", k: int, filters: Filters, approximate: bool = False) -> None:
-        check_count("k", k)
+        whole_number("k", k)
         if approximate and vectors.search_index is None:
             raise InputError(
                 "These vectors have no index for approximate search. Build one with `ruisui index`, or with indexed()."
