@@ -1,9 +1,11 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 
 import ruisui
 from ruisui import tagging
+from ruisui.tagging import training
 from ruisui.tagging.lexicon import Lexicon
 from ruisui.tagging.pretrained import Pretrained
 
@@ -38,3 +40,19 @@ def test_raw_text_and_pairs_teach_the_shared_table(language):
     relatives = [word for _, word in pairs]
     assert np.mean([learned.similar(word, 1, only=relatives)[0].word[0] == word[0] for word in relatives]) > 0.8
     assert language.purity(learned) > 0.5  # chance is 1 in 12
+
+
+def test_a_small_task_does_not_set_the_dropout_of_a_large_one(monkeypatch):
+    def noises(data):
+        with pytest.raises(InterruptedError) as stop:
+            tagging.train(data)
+        return {loss.task.name: loss.noise for loss in stop.value.args[0].losses}
+
+    def stopping(job, plan):
+        raise InterruptedError(job.start.__self__)
+
+    monkeypatch.setattr(training, "fit", stopping)
+    large, small = {"large": [[("a", "X"), ("b", "Y")] * 10] * 1000}, {"small": [[("a", "P"), ("b", "Q")]] * 5}
+    joint = noises(large | small)
+    assert joint == noises(large) | noises(small)
+    assert joint["large"] < joint["small"]

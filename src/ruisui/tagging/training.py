@@ -125,7 +125,7 @@ class _Course:
         self._shapes = shapes(architecture, list(lessons), entries.vectors.shape[1])
         passes = {task: epochs or _passes(dataset) for task, dataset in lessons.items()}
         self.epochs = max(passes.values())
-        self.losses = [TaskLoss.of(dataset, task, architecture, self.epochs) for task, dataset in lessons.items()]
+        self.losses = [TaskLoss.of(data, task, architecture, passes[task]) for task, data in lessons.items()]
         self._passes = {Batches(lessons[loss.task], loss, forms, entries): passes[loss.task] for loss in self.losses}
 
     def start(self, random: np.random.Generator) -> Parameters:
