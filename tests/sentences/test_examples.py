@@ -7,6 +7,8 @@ import pytest
 from ruisui import RuisuiError
 from ruisui.sentences.examples import read_examples
 from ruisui.sentences.labels import numbers_of
+from ruisui.sentences.records import read_records
+from ruisui.text.texts import read_texts
 
 PAIRS = [
     ('"We shall see, he said.', 'He said "we shall see".', "1"),
@@ -132,3 +134,13 @@ def test_reference_files(data, name, count):
 def test_a_column_of_numbers_is_never_taken_for_sentences():
     with pytest.raises(RuisuiError, match="holds numbers"):
         read_examples([(1, 702876, "It rained all day."), (0, 2108705, "Prices fell again.")], 2, False)
+
+
+def test_one_list_of_records_is_unwrapped_and_several_are_refused(write):
+    train, test = [{"text": "a cat sat"}, {"text": "a dog ran"}], [{"text": "a bird flew"}]
+    one = write("one.json", [json.dumps({"labels": ["x"], "train": train})])
+    assert read_records(one, None).rows == [["a cat sat"], ["a dog ran"]]
+    assert read_texts(one) == ["a cat sat", "a dog ran"]
+    for read in read_records, read_texts:
+        with pytest.raises(RuisuiError, match="several lists of records: 'train', 'test'"):
+            read(write("two.json", [json.dumps({"train": train, "test": test})]), None)

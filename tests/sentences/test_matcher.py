@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import ruisui
 from ruisui import RuisuiError, sentences
+from ruisui.sentences.lexicon import Lexicon
 from ruisui.sentences.retraining import Retraining
 from ruisui.text.tokenizer import Tokenizer
 
@@ -230,6 +231,8 @@ def test_dedupe_keeps_texts_that_differ_in_fact(cli, world, matcher, saved, writ
     [
         ("a.csv", ["id;text;note"], ['1;a cat sat;"x;y"', "2;A cat sat!;z", '3;"a dog\nran ""off""";', "4;a cat sat;"]),
         ("a.tsv", [], ['7\t"a" cat sat', "8\tA cat sat!", "9\ta dog ran", "10\ta cat sat"]),
+        ("b.tsv", ['"id"\ttext'], ['1\t"No way out"', "2\tNo way out", '3\t"""Hi"" there"', "4\tno way out"]),
+        ("b.csv", ["# of items,text"], ["1,a cat sat", "2,a cat sat", "3,a dog ran", "4,a dog ran"]),
         ("a.jsonl", [], [f'{{"id": {n}, "text": "{text}"}}' for n, text in enumerate(["a é", "A É", "a b", "a é"])]),
     ],
 )
@@ -240,6 +243,18 @@ def test_unique_keeps_the_whole_rows_of_a_table(cli, saved, write, tmp_path, nam
     assert [each["line"] for each in kept] == [1, 3]
     with (tmp_path / "o.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file))[1:] == [[str(each["line"]), *map(str, each["row"].values())] for each in kept]
+
+
+def test_a_table_has_the_words_of_a_list_that_pandas_saved(write):
+    path = write("a.csv", ["id,text", "1,\"['a', 'cat']\"", "2,[sic] a dog"])
+    assert sentences.Table.read(path).texts == ["a cat", "[sic] a dog"]
+
+
+def test_words_without_counts_are_weighed_by_rank_even_in_alphabetical_order():
+    words = [a + b for a in "abcdef" for b in "abcdef"]
+    lexicon = Lexicon(ruisui.Vectors(words, np.random.default_rng(0).normal(size=(36, 4))))
+    shares = 1 / np.arange(1, 37) / sum(1 / rank for rank in range(1, 37))
+    np.testing.assert_allclose(lexicon.look_up(words).weights, 1e-3 / (1e-3 + shares), rtol=1e-5)
 
 
 def test_threads_are_limited_while_a_model_works(cli, saved, monkeypatch):

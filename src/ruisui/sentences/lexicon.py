@@ -15,7 +15,6 @@ from ruisui.sentences.tokens import Sentences, Splitter
 from ruisui.text.spelling import lower
 from ruisui.vectors import Vectors
 from ruisui.vectors.axes import principal_axes
-from ruisui.vectors.frequency import likely_counts
 from ruisui.vectors.inference import Deriver
 from ruisui.vectors.subwords import character_ngrams
 from ruisui.vectors.units import normalise
@@ -115,8 +114,10 @@ class Lexicon:
 
     @cached_property
     def _weights(self) -> Floats:
-        counts = likely_counts(self.vectors, exponent=1)
-        return np.asarray(_COMMON_SHARE / (_COMMON_SHARE + counts / counts.sum()), np.float32)
+        # Not `likely_counts`: saved models were fitted to exactly these weights, even for words in alphabetical order.
+        counts = self.vectors.counts
+        frequencies = 1 / np.arange(1, len(self.vectors) + 1) if counts is None else counts  # Zipf's law
+        return np.asarray(_COMMON_SHARE / (_COMMON_SHARE + frequencies / frequencies.sum()), np.float32)
 
     @cached_property
     def _derivers(self) -> list[Deriver]:

@@ -12,7 +12,7 @@ from ruisui.errors import InputError
 from ruisui.files import PathLike, read_lines
 from ruisui.progress import log
 from ruisui.text.delimited import SAMPLE_ROWS, Layout, read_rows, rows_of
-from ruisui.text.tables import PARQUET_SUFFIXES, opening_parquet
+from ruisui.text.tables import PARQUET_SUFFIXES, opening_parquet, records_in
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*(\[\s*)?\[\s*"[^\t\n]*"\s*,')
 _FASTTEXT = re.compile(r"\s*__label__(\S+)\s+(?:__label__\S+\s+)*(.*)")
@@ -116,8 +116,7 @@ def json_items(lines: Lines) -> list[Any] | None:
     if len(values) != 1:
         return values
     if isinstance(values[0], dict):
-        inner = (part for part in values[0].values() if part and isinstance(part, list) and isinstance(part[0], dict))
-        return next(inner, values)
+        return records_in(values[0], str(lines.path))
     is_array = isinstance(values[0], list) and all(isinstance(row, list | dict) for row in values[0])
     return values[0] if is_array else values
 

@@ -107,7 +107,7 @@ def _read_delimited(lines: Iterator[str], origin: str, column: str | None, defau
         for _ in range(len(start) - len(sample)):
             next(filter(None, rows))
         for cell in (row[position] if row else "" for row in rows):
-            yield _as_list(cell) if cell.startswith("[") else cell
+            yield as_list(cell)
 
 
 def split_header(rows: list[list[str]], column: str | None) -> tuple[list[str], list[list[str]]]:
@@ -123,9 +123,9 @@ def split_header(rows: list[list[str]], column: str | None) -> tuple[list[str], 
     ], below
 
 
-def _as_list(cell: str) -> Any:
+def as_list(cell: str) -> Any:
     """The tokens of a cell such as `['a', 'b']`, which is how pandas saves a list. Other cells stay text."""
-    if _LIST.fullmatch(cell) and not _LIST_ITEM.sub("", cell[1:-1]).strip(", \n"):
+    if cell.startswith("[") and _LIST.fullmatch(cell) and not _LIST_ITEM.sub("", cell[1:-1]).strip(", \n"):
         with suppress(ValueError, SyntaxError):  # item by item, since an array is saved without commas
             return [(literal_eval if item[0] == "'" else json.loads)(item) for item in _LIST_ITEM.findall(cell)]
     return cell
@@ -143,10 +143,16 @@ def _read_json(lines: Iterator[str], origin: str, column: str | None) -> Iterato
         if (length := length + len(line)) > MAX_JSON_LENGTH:
             raise InputError(f"{origin} is one JSON value of over {MAX_JSON_LENGTH:,} characters. Use JSON Lines.")
     value = _parse("\n".join(parts), origin, 1)
-    lists = [part for part in value.values() if isinstance(part, list)] if isinstance(value, dict) else []
-    if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-        value = lists[0]  # {"data": [records]}
+    value = records_in(value, origin) if isinstance(value, dict) else value
     return _read_records(iter(value if isinstance(value, list) else [value]), origin, column)
+
+
+def records_in(whole: dict[str, Any], origin: str) -> list[Any]:
+    """The records of a file such as {"data": [records]}. An object that holds none is one itself."""
+    lists = {name: part for name, part in whole.items() if part and isinstance(part, list) and type(part[0]) is dict}
+    if len(lists) > 1:
+        raise InputError(f"{origin} has several lists of records: {listed(lists)}. Save each as a file of its own.")
+    return next(iter(lists.values()), [whole])
 
 
 def _is_json(line: str) -> bool:
