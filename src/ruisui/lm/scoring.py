@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from ruisui.arrays import Floats
 from ruisui.errors import InputError
@@ -18,8 +17,7 @@ from ruisui.lm.vocabulary import Vocabulary
 from ruisui.progress import log
 from ruisui.text.reading import Corpus, Reading
 from ruisui.text.sources import Rows, Sources
-
-_LIBRARIES = ThreadpoolController()
+from ruisui.vectors.pools import limiting_pools
 
 
 def evaluate(
@@ -53,7 +51,7 @@ def _all_batches(
 
 
 def _gather(outcomes: Iterator[Outcome]) -> list[Outcome]:
-    with _LIBRARIES.limit(limits=1, user_api="blas"):  # each thread has its own batch for a network to multiply
+    with limiting_pools(1, "blas"):  # each thread has its own batch for a network to multiply
         return list(outcomes)
 
 

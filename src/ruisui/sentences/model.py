@@ -19,6 +19,7 @@ from ruisui.sentences.treebank import read_sentences, read_trees
 from ruisui.sentences.trees import Tree, flatten, unflatten
 from ruisui.text.reading import Corpus
 from ruisui.threads import thread_count
+from ruisui.vectors.pools import limiting_pools
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,11 +54,7 @@ class Model:
             return self.autoencoder.depths(sentences, words)
 
     def limiting_threads(self) -> AbstractContextManager[Any]:
-        if self.threads <= 0:
-            return nullcontext()
-        from threadpoolctl import threadpool_limits
-
-        return threadpool_limits(thread_count(self.threads))  # type: ignore[no-any-return]
+        return limiting_pools(thread_count(self.threads)) if self.threads > 0 else nullcontext()
 
     def evaluate(
         self, data: Any, *, trees: PathLike | None = None, columns: Sequence[str] = (), encoding: str | None = None
