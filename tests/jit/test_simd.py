@@ -12,6 +12,15 @@ from ruisui.jit import simd
 from ruisui.jit.simd import LANES
 
 TESTS = Path(__file__).parent.parent
+KERNEL_TESTS = [
+    "training/test_kernels.py",
+    "training/test_sharing.py",
+    "training/test_counting.py::test_svd_equals_scikit_learns",
+    "formal/test_patterns.py",
+    "tagging/test_paths.py::test_viterbi_equals_enumeration",
+    "tagging/test_paths.py::test_training_and_tagging_run_one_network_and_sentences_stay_apart[sentence]",
+    "tagging/test_paths.py::test_training_and_tagging_look_up_the_same",
+]
 
 
 @numba.njit
@@ -72,7 +81,7 @@ def test_rows_start_on_cache_lines(dim, dtype):
     ids=["avx2", "no extensions, with bounds checks"],
 )
 def test_kernels_are_right_on_other_processors(settings, tmp_path):
-    files = [TESTS / "training/test_kernels.py", TESTS / "training/test_sharing.py", TESTS / "formal/test_patterns.py"]
+    files = [f"{TESTS}/{name}" for name in KERNEL_TESTS]
     environment = os.environ | settings | {"NUMBA_CACHE_DIR": str(tmp_path)}
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *files], env=environment, capture_output=True, text=True
