@@ -26,7 +26,8 @@ START_MARK, END_MARK, UNKNOWN_MARK = MARKS = ("<s>", "</s>", "<unk>")
 END, UNKNOWN = 0, 1
 MISSING, UNSURE, SKIPPED = -1, -2, -3  # while text is encoded: not a word here, yet to be tokenised, and passed over
 
-_MARK = re.compile(r"(<(?<![^\0- ]<)(?:s|/s|unk)>)(?![^\0- ])")  # between spaces; the `<` comes first for speed
+# A mark between spaces. The `<` comes first for speed.
+_MARK = re.compile(rf"(<(?<![^\0- ]<)(?:{'|'.join(mark[1:] for mark in MARKS)}))(?![^\0- ])")
 
 
 def line_starts(ids: Ids) -> Counts:

@@ -5,7 +5,7 @@ from scipy.linalg import lu, qr, svd
 from scipy.sparse import csr_array
 
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.jit import kernel, simd
+from ruisui.jit import kernel, simd, u64
 from ruisui.progress import bar
 from ruisui.threads import map_in_order
 from ruisui.training.settings import Settings
@@ -48,7 +48,7 @@ def _multiply(ends: Counts, columns: Ids, values: Floats, transposed: bool, stri
     """Add the product of a sparse matrix, or of its transpose, and a strip."""
     for row in range(len(ends) - 1):
         for offset in range(0, _STRIP, simd.LANES):
-            entries = range(np.uint64(ends[row]), np.uint64(ends[row + 1]))
+            entries = range(u64(ends[row]), u64(ends[row + 1]))
             if transposed:
                 own = simd.load(simd.address(strip, row), offset)
                 for entry in entries:

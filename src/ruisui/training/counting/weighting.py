@@ -13,7 +13,7 @@ def weigh(counts: csr_array, weighting: Weighting) -> csr_array:
     """Replace counts, in place, by pointwise mutual information or by its product with the count. Keep the positive."""
     if not counts.nnz:
         return counts
-    pieces = list(blocks(counts.nnz))  # whole copies of the entries would be the run's peak of memory
+    pieces = list(blocks(counts.nnz))  # so that `totals` is the only temporary as long as the entries
     chances = sum(np.bincount(counts.indices[piece], counts.data[piece], counts.shape[1]) for piece in pieces)
     chances = (chances**_SMOOTHING / np.sum(chances**_SMOOTHING)).astype(np.float32)
     totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ruisui.arrays import Counts, Floats, Ids
-from ruisui.jit import kernel
+from ruisui.jit import kernel, u64
 from ruisui.progress import bar
 from ruisui.text.encoding import BREAK, EncodedCorpus
 from ruisui.threads import map_in_order
@@ -73,11 +73,11 @@ def _count(
                 place = places[occurrence] + window
                 for nearness in range(window, 0, -1):
                     place += direction
-                    if ids[np.uint64(place)] == BREAK:
+                    if ids[u64(place)] == BREAK:
                         break
-                    context = np.uint32(ids[np.uint64(place)])
+                    context = np.uint32(ids[u64(place)])
                     if context < len(sums):
-                        columns[np.uint64(count)] = context
+                        columns[u64(count)] = context
                         count += sums[context] == 0
                         sums[context] += nearness
         for entry in range(ends[word], count):
