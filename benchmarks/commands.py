@@ -49,6 +49,8 @@ def time_job(job: jobs.Job, cold: bool) -> dict[str, object]:
     if job.command:
         command = [*RUISUI, *shlex.split(job.command)]
         result = run(command)
+        if result.seconds < 1:  # so that it is warm, and steadier
+            result = sorted(run(command) for _ in range(3))[1]
         seconds["command"], row["MB"] = result.seconds, round(result.peak_megabytes)
         if cold:
             with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
