@@ -197,10 +197,12 @@ def check_replaceable(path: PathLike, what: str, is_one: Callable[[Path], bool])
 
 def check_result(path: PathLike, *starts: str) -> None:
     """A table or a list looks like the user's own data, so it may replace only a file that has one of its `starts`."""
+    wanted = tuple(start.encode(errors="backslashreplace") for start in starts)
 
     def is_result(old: Path) -> bool:
         with reading(old) as file:
-            return file.read(1024).removeprefix(codecs.BOM_UTF8).startswith(tuple(map(str.encode, starts)))
+            head = file.read(len(codecs.BOM_UTF8) + max(map(len, wanted)))
+        return head.startswith(wanted) or head.removeprefix(codecs.BOM_UTF8).startswith(wanted)
 
     check_replaceable(path, "an earlier result", is_result)
 

@@ -68,3 +68,13 @@ def test_a_word_meets_only_the_most_frequent_of_its_stem():
     words = ["stem" + chr(0x430 + n) for n in range(MOST_PARTNERS + 8)]
     found = {frozenset(pair) for pair in find_patterns(words, 1, threads=2).pairs.tolist()}
     assert found == {frozenset(pair) for pair in combinations(range(len(words)), 2) if pair[0] < MOST_PARTNERS}
+
+
+def test_a_change_between_equal_lengths_runs_one_way_whatever_the_order():
+    words = ["postman", "postmen", "fireman", "firemen", "seaman", "seamen"]
+
+    def changes(words):
+        found = find_patterns(words, 3)
+        return {found.change(pattern, words) for pattern in found.pattern}
+
+    assert changes(words) == changes(words[::-1]) != set()

@@ -6,6 +6,7 @@ import pytest
 
 from ruisui.errors import InputError
 from ruisui.text import japanese
+from ruisui.text.blocks import BLOCK_LENGTH
 
 pytest.importorskip("fugashi")
 unidic_lite = pytest.importorskip("unidic_lite")
@@ -48,7 +49,7 @@ def test_a_compiled_dictionary_is_used_and_checked(read, tmp_path):
     with pytest.raises(InputError, match="has changed since training"):
         tokenizer("動物園")
     with pytest.raises(InputError, match="MeCab cannot load"):
-        read(["動物園に行く"], user_dictionary=compiled)
+        read(["動物園に行く。" * (BLOCK_LENGTH // 3)], user_dictionary=compiled)  # enough to go to the workers
 
 
 def test_another_dictionary_is_refused():

@@ -130,3 +130,11 @@ def test_whatever_the_csv_module_writes_comes_back(cells, delimiter):
     csv.writer(written, delimiter=delimiter, lineterminator="\n").writerows([("id", "text"), *enumerate(cells)])
     read_table = tables.reader_for(".csv", "", "text")
     assert list(read_table(iter(written.getvalue().split("\n")), "a.csv", "text")) == cells
+
+
+@pytest.mark.parametrize("more", [{"tags": ["a", "b"]}, {"references": [{"title": "Other"}]}])
+def test_one_document_is_not_taken_for_its_list_of_authors(read_file, more):
+    document = json.dumps({"text": TEXTS[0], "authors": [{"name": "Ann Lee"}], **more})
+    assert read_file("a.json", document, column="text") == LINES[:1]
+    with pytest.raises(InputError, match=r"--column|several lists"):
+        read_file("a.json", document)

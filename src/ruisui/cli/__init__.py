@@ -70,8 +70,6 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A file or a pipe gets UTF-8 on every system. A terminal keeps its own encoding.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
-        # Under PYTHONUNBUFFERED, as in many containers, each row would be a system call.
-        sys.stdout.reconfigure(write_through=False, line_buffering=sys.stdout.isatty())
     try:
         _run(arguments, prog_name="ruisui")
     except (RuisuiError, OSError, MemoryError) as error:

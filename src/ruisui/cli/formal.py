@@ -9,7 +9,6 @@ from typer import Argument, Exit, Option
 from ruisui import formal
 from ruisui.cli.options import CsvOutput, Encoding, Json, Seed, Threads, Top, VectorsFile, WordColumn
 from ruisui.cli.output import print_json, print_table, printable
-from ruisui.cli.tables import check_csv
 from ruisui.progress import log
 
 if TYPE_CHECKING:
@@ -87,7 +86,10 @@ def grids(
     json: Json = False,
 ) -> None:
     """Arrange words in paradigm tables. Empty cells are filled by solving, and shown in [brackets]."""
-    check_csv(output, ("grid", "saturation"))
+    from ruisui.formal.paradigms import check_grids_target
+
+    if output:
+        check_grids_target(output)
     found = formal.grids(
         _read(words, encoding, column),
         min_size=min_size,

@@ -9,16 +9,17 @@ from ruisui.cli.output import print_json, print_table
 
 
 def check_csv(output: Path | None, header: Sequence[str], source: str | None = None) -> None:
-    """Only an earlier result, whose header begins with this one, may be replaced.
+    """Only an earlier result, with this header, may be replaced.
 
     `source` is an argument that may be a text or the name of an input.
     """
-    from ruisui.files import check_not_input, check_result
+    from ruisui.files import check_not_input
+    from ruisui.spreadsheet import check_target
 
     if output and source:
         check_not_input(output, source)
     if output:
-        check_result(output, ",".join(f'"{name}"' for name in header))
+        check_target(output, header)
 
 
 def report(result: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], output: Path | None, json: bool) -> None:

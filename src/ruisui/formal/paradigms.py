@@ -11,7 +11,7 @@ import numpy as np
 
 from ruisui import store
 from ruisui.errors import InputError
-from ruisui.files import PathLike, check_result
+from ruisui.files import PathLike
 from ruisui.formal.analogy import TooManyAnalogiesError
 from ruisui.formal.clustering import Clusters, choose_words, search_clusters
 from ruisui.formal.search import Narrowing
@@ -20,8 +20,9 @@ from ruisui.formal.tabling import Pairs, Table, build_tables
 from ruisui.formal.wordlist import Words
 from ruisui.limits import MAX_EQUATION_LENGTH
 from ruisui.progress import log
-from ruisui.spreadsheet import write_csv
+from ruisui.spreadsheet import check_target, write_csv
 
+_HEADER = ("grid", "saturation", "solved")
 _STEMS_TRIED = (0, 2, 3, 4, 5, 6)
 _MOST_PAIRS = 50_000
 _VOTERS = 3
@@ -97,15 +98,19 @@ def grids(
     return [Grid(table, vocabulary) for table in tables]
 
 
+def check_grids_target(path: PathLike) -> None:
+    store.check_not_model(path)
+    check_target(path, _HEADER, may_go_on=True)
+
+
 def write_grids(found: Iterable[Grid], path: PathLike) -> None:
     """Write a CSV file with a line for each row of each grid. Its `solved` cell lists the columns filled by solving."""
-    store.check_not_model(path)
-    check_result(path, '"grid","saturation"')
+    check_grids_target(path)
     found = list(found)
     width = max((len(grid.attested[0]) for grid in found), default=0)
 
     def lines() -> Iterator[list[str | int | float | None]]:
-        yield ["grid", "saturation", "solved", *(f"form {column + 1}" for column in range(width))]
+        yield [*_HEADER, *(f"form {column + 1}" for column in range(width))]
         for number, grid in enumerate(found, 1):
             saturation = round(grid.saturation, 3)
             for row in grid.rows:

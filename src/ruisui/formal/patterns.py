@@ -62,7 +62,9 @@ def find_patterns(words: Sequence[str], least_pairs: int, threads: int = 1) -> F
 
     firsts = starts_of(pattern_sizes)[:-1]
     lengths = np.diff(spelling.starts)[word[links[firsts]]]
-    links = np.where((lengths[:, :1] > lengths[:, 1:]).repeat(pattern_sizes, axis=0), links[:, ::-1], links)
+    # From short to long. Between equals the affixes decide, so that the order of the words does not.
+    is_backward = np.where(np.equal(*lengths.T), np.greater(*affixes[links[firsts]].T), np.greater(*lengths.T))
+    links = np.where(is_backward.repeat(pattern_sizes)[:, None], links[:, ::-1], links)
     pattern = np.arange(len(firsts), dtype=np.int32).repeat(pattern_sizes)
     return FormalPatterns(word[links], pattern, np.stack([word[links[firsts]], shape[links[firsts]]], axis=2))
 

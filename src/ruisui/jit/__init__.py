@@ -40,7 +40,7 @@ def inline(function: Function) -> Function:
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba notices a change to the kernel's own file, but not to a callee's or to a flag.
+        # Numba notices a change to the kernel's own file, but not to a callee's, a constant's or a flag.
         sources = _fingerprint(Path(inspect.getfile(self._py_func)).parent)
         return super()._index_key(signature, codegen), sources, numba.config.BOUNDSCHECK
 
@@ -54,7 +54,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 @cache
 def _fingerprint(package: Path) -> str:
     sources = [file.read_bytes() for folder in (package, Path(__file__).parent) for file in sorted(folder.glob("*.py"))]
-    return xxh3_64_hexdigest(b"".join(source for source in sources if b"ruisui.jit" in source or b"numba" in source))
+    return xxh3_64_hexdigest(b"".join(sources))
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

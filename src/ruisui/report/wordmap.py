@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
 from ruisui.arrays import Floats, Ids
@@ -48,9 +50,6 @@ def word_map(vectors: Vectors, size: int) -> dict[str, Any]:
 
 def _lay_out(units: Floats, neighbours: Ids, cosines: Floats) -> tuple[Floats, Ids]:
     """Each word's place in the unit square, and its colour. t-SNE places some landmarks, and the rest follow them."""
-    from sklearn.cluster import KMeans  # here, so that the scores are made during the second that it takes to load
-    from sklearn.manifold import TSNE
-
     random = np.random.default_rng(0)
     # Most are frequent words, but only rarer ones cover topics such as names and places.
     count = min(_LANDMARKS, len(units))

@@ -143,7 +143,8 @@ def _read_json(lines: Iterator[str], origin: str, column: str | None) -> Iterato
         if (length := length + len(line)) > MAX_JSON_LENGTH:
             raise InputError(f"{origin} is one JSON value of over {MAX_JSON_LENGTH:,} characters. Use JSON Lines.")
     value = _parse("\n".join(parts), origin, 1)
-    value = records_in(value, origin) if isinstance(value, dict) else value
+    if isinstance(value, dict) and column not in value and not any(map(_is_token_list, value.values())):
+        value = records_in(value, origin)
     return _read_records(iter(value if isinstance(value, list) else [value]), origin, column)
 
 
@@ -153,6 +154,10 @@ def records_in(whole: dict[str, Any], origin: str) -> list[Any]:
     if len(lists) > 1:
         raise InputError(f"{origin} has several lists of records: {listed(lists)}. Save each as a file of its own.")
     return next(iter(lists.values()), [whole])
+
+
+def _is_token_list(value: Any) -> bool:
+    return isinstance(value, list) and any(not isinstance(item, dict) for item in value[:1])
 
 
 def _is_json(line: str) -> bool:

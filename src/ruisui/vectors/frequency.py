@@ -14,7 +14,7 @@ _TYPICAL_COUNT = 400.0
 _HALF_TRUSTED_COUNT = 50
 
 
-def likely_counts(vectors: Vectors, exponent: float = 1.3) -> NDArray[np.float64]:
+def likely_counts(vectors: Vectors) -> NDArray[np.float64]:
     """Other tools' files give only the order of the words, so guess by Zipf's law from a least count of 5."""
     if vectors.counts is not None:
         return np.maximum(vectors.counts, 1.0)
@@ -22,7 +22,7 @@ def likely_counts(vectors: Vectors, exponent: float = 1.3) -> NDArray[np.float64
     if sum(map(operator.le, keys, keys[1:])) > max(0.9 * len(keys), 20):
         log.warning("The words are in alphabetical order, which hides their frequency. They are treated alike.")
         return np.full(len(keys), _TYPICAL_COUNT)
-    return 5 * (len(keys) / np.arange(1, len(keys) + 1)) ** exponent
+    return 5 * (len(keys) / np.arange(1, len(keys) + 1)) ** 1.3
 
 
 def trust(counts: NDArray[Any]) -> Floats:

@@ -31,7 +31,7 @@ class Neighbour(NamedTuple):
 
 def similarity(vectors: "Vectors", first: Key, second: Key) -> float:
     one, other = term_of(vectors, first), term_of(vectors, second)
-    a, b = one.vector, other.vector
+    a, b = np.asarray(one.vector, np.float32), np.asarray(other.vector, np.float32)
     if 0 < (squares := float(np.vdot(a, a)) * float(np.vdot(b, b))) < inf:
         return float(np.vdot(a, b)) / sqrt(squares)
     return float(np.dot(*directions([one, other])))  # which says what is wrong
