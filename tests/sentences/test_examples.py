@@ -140,7 +140,9 @@ def test_one_list_of_records_is_unwrapped_and_several_are_refused(write):
     train, test = [{"text": "a cat sat"}, {"text": "a dog ran"}], [{"text": "a bird flew"}]
     one = write("one.json", [json.dumps({"labels": ["x"], "train": train})])
     assert read_records(one, None).rows == [["a cat sat"], ["a dog ran"]]
-    assert read_texts(one) == ["a cat sat", "a dog ran"]
+    assert read_texts(one, column="text") == ["a cat sat", "a dog ran"]
+    with pytest.raises(RuisuiError, match="--column"):
+        read_texts(one)
     for read in read_records, read_texts:
         with pytest.raises(RuisuiError, match="several lists of records: 'train', 'test'"):
             read(write("two.json", [json.dumps({"train": train, "test": test})]), None)

@@ -143,7 +143,13 @@ def _read_json(lines: Iterator[str], origin: str, column: str | None) -> Iterato
         if (length := length + len(line)) > MAX_JSON_LENGTH:
             raise InputError(f"{origin} is one JSON value of over {MAX_JSON_LENGTH:,} characters. Use JSON Lines.")
     value = _parse("\n".join(parts), origin, 1)
-    if isinstance(value, dict) and column not in value and not any(map(_is_token_list, value.values())):
+    if isinstance(value, dict) and column not in value:
+        kinds = {isinstance(part[0], dict) for part in value.values() if part and isinstance(part, list)}
+        if len(kinds) > 1 and column is None:
+            raise InputError(
+                f"{origin} may be one document, or hold a list of them: it has {listed(value)}. "
+                "Name the field of the text with --column."
+            )
         value = records_in(value, origin)
     return _read_records(iter(value if isinstance(value, list) else [value]), origin, column)
 
@@ -154,10 +160,6 @@ def records_in(whole: dict[str, Any], origin: str) -> list[Any]:
     if len(lists) > 1:
         raise InputError(f"{origin} has several lists of records: {listed(lists)}. Save each as a file of its own.")
     return next(iter(lists.values()), [whole])
-
-
-def _is_token_list(value: Any) -> bool:
-    return isinstance(value, list) and any(not isinstance(item, dict) for item in value[:1])
 
 
 def _is_json(line: str) -> bool:

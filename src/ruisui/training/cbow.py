@@ -1,8 +1,9 @@
 """CBOW: the mean of the words around a position predicts the word at it.
 
-A block of positions takes three passes. Running sums give every context's mean, at a cost that the window hardly
-changes. Then each step learns four positions that lie apart: neighbours could not share their noise words, which would
-push the same context words four times. Last, as in word2vec, each word of a context gets all of its mean's change.
+A block of positions takes three passes. Running sums give every context's mean, without adding a word again for each
+of its windows. Then each step learns four positions that lie apart: neighbours could not share their noise words, which
+would push the same context words four times. Last, as in word2vec, each word of a context gets all of its mean's
+change.
 """
 
 import numpy as np
