@@ -27,7 +27,7 @@ import sys, time
 *set_up, call = sys.argv[1].strip().splitlines()
 scope, call, times = {}, compile(call, "call", "exec"), []
 exec("\\n".join(set_up), scope)
-while not times or (times[0] < 3 and sum(times[1:]) < 0.2):
+while not times or (times[0] < 3 and len(times) < 1000 and sum(times[1:]) < 0.2):
     start = time.perf_counter()
     exec(call, scope)
     times.append(time.perf_counter() - start)
