@@ -104,6 +104,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     tagged = given.data / "tasks/tagging"
     if given.job == "scores":
+        given.models.mkdir(exist_ok=True)
         scores(tagged, given.models, given.tasks, given.systems, {"english": given.english, "japanese": given.japanese})
     else:
         parts(tagged, given.english, given.ranking, given.data / "wiki-en.txt", given.wordnet)
